@@ -1,0 +1,63 @@
+"""The package's error and warning, and the phrases that their messages share."""
+
+import difflib
+import numbers
+import sys
+import warnings
+from collections.abc import Iterable
+from types import FrameType
+
+
+class MixdistError(ValueError):
+    """Input that mixdist cannot use. The message gives the cause and the remedy."""
+
+
+class MixdistWarning(UserWarning):
+    """Input that mixdist used in a way that its owner may not expect."""
+
+
+def warn(message: str) -> None:
+    """Warn at the caller's own line, however deep in the package this is."""
+    frame: FrameType | None = sys._getframe()
+    depth = 1
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "mixdist":
+        frame, depth = frame.f_back, depth + 1
+    warnings.warn(message, MixdistWarning, stacklevel=depth)
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    """Quote the first few items, and count the rest."""
+    items = list(items)
+    shown = ", ".join(repr(item) for item in items[:most])
+    return f"{shown} and {len(items) - most:,} more" if len(items) > most else shown
+
+
+def counted(number: float, noun: str) -> str:
+    """Put a number before a noun, as in "1 row" and "1,200 rows"."""
+    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
+
+
+def suggestion(wrong: object, known: Iterable[object]) -> str:
+    """Name the nearest known name or, when none is near, list them."""
+    names = list(known)
+    by_text = {str(name).strip().casefold(): name for name in names}
+    nearest = difflib.get_close_matches(str(wrong).strip().casefold(), by_text, n=1)
+    if nearest:
+        return f"Did you mean {by_text[nearest[0]]!r}?"
+    return f"Choose from {listing(names, 40)}." if names else "There are none."
+
+
+def check_choice(argument: str, value: object, choices: Iterable[str]) -> None:
+    """Refuse a value that is not one of the named choices."""
+    choices = list(choices)
+    if not isinstance(value, str) or value not in choices:
+        raise MixdistError(
+            f"{argument}={value!r} is not known. It must be one of {listing(choices)}."
+        )
+
+
+def check_whole(argument: str, value: object, least: int) -> int:
+    """Return a whole number of at least `least`, and refuse anything else."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
+        raise MixdistError(f"{argument} must be a whole number of {least} or more, not {value!r}.")
+    return int(value)
