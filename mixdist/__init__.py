@@ -1,3 +1,31 @@
 """Distances and clustering for tables of ordinal, nominal and numeric columns."""
 
+from mixdist import datasets
+from mixdist.algorithms.definition import register_algorithm
+from mixdist.api import dist, fit, learn
+from mixdist.errors import MixdistError, MixdistWarning
+from mixdist.measures.definition import register_measure
+from mixdist.methods import algorithm, list_algorithms, list_measures, measure
+from mixdist.results.cluster_result import ClusterResult
+from mixdist.results.dissimilarity import Dissimilarity
+from mixdist.results.learned_measure import LearnedMeasure
+
 __version__ = "0.1.0"
+
+__all__ = [
+    "ClusterResult",
+    "Dissimilarity",
+    "LearnedMeasure",
+    "MixdistError",
+    "MixdistWarning",
+    "algorithm",
+    "datasets",
+    "dist",
+    "fit",
+    "learn",
+    "list_algorithms",
+    "list_measures",
+    "measure",
+    "register_algorithm",
+    "register_measure",
+]

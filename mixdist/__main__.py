@@ -1,0 +1,36 @@
+"""Cluster a CSV file, or the bundled election survey, and print the summary."""
+
+import argparse
+import sys
+import warnings
+
+import pandas as pd
+
+import mixdist as md
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run `python -m mixdist`."""
+    parser = argparse.ArgumentParser(prog="python -m mixdist", description=__doc__)
+    parser.add_argument("csv", nargs="?", help="read with plain pandas.read_csv")
+    parser.add_argument("--formula", help='as in "class ~ ordinal(rating) + region"')
+    parser.add_argument("--k", type=int, help="the number of clusters (default: choose)")
+    parser.add_argument("--measure")
+    parser.add_argument("--algorithm", default="auto")
+    options = vars(parser.parse_args(arguments))
+
+    path = options.pop("csv")
+    try:
+        table = pd.read_csv(path) if path else md.datasets.load("anes96")
+    except (OSError, ValueError) as error:
+        sys.exit(f"pandas cannot read {path}: {error}")
+    try:
+        # The summary's notes repeat the warnings.
+        with warnings.catch_warnings(action="ignore", category=md.MixdistWarning):
+            print(md.fit(table, **options).summary())
+    except md.MixdistError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,115 @@
+"""k-modes under any measure: each cluster's center is a row."""
+
+from functools import cached_property
+
+import numpy as np
+
+from mixdist.algorithms.definition import Clustering, register_algorithm
+from mixdist.algorithms.loop import Init, best_of_starts
+from mixdist.algorithms.model import Model
+from mixdist.algorithms.problem import Problem
+from mixdist.arrays import Floats, Ints
+from mixdist.engine.costs import Costs, LookupCosts
+from mixdist.engine.distance import Distance, DistanceCosts
+from mixdist.engine.level_tables import LevelTables
+from mixdist.engine.partition import Partition
+from mixdist.engine.rows import Rows
+from mixdist.errors import check_choice
+
+HUANG = "Huang (1998), Data Mining and Knowledge Discovery 2(3), 283-304"
+
+
+@register_algorithm(
+    "kmd",
+    aliases=("kmodes",),
+    title="k-modes",
+    measure="hamming",
+    citation=HUANG,
+    verified="verified: gives the published partitions of Zhang and Cheung (2022)",
+)
+def kmd(
+    problem: Problem,
+    k: int,
+    rng: np.random.Generator,
+    center: str | None = None,
+    init: Init = "k-means++",
+    max_iter: int = 100,
+    empty: str = "refill",
+) -> Clustering:
+    """Minimize the sum of each row's cost to its cluster's center.
+
+    A column costs its term of the measure, squared if the measure combines by root.
+    `center="best"` takes the level of least cost, so the objective never rises. `"mode"` takes
+    the commonest, as the papers do, and is the default only for a measure that does not split
+    by column. An unbinned numeric column's center is its mean if squared, else its median.
+    """
+    measure = problem.measure
+    assert measure is not None
+    by_mode = wants_mode(problem, center, "kmd")
+    model = Prototypes(
+        problem, measure.level_costs, measure.numeric_costs, measure.squares, by_mode
+    )
+    if not measure.splits:
+        model.distance = measure.distance
+    return best_of_starts(model, k, rng, init, max_iter, empty)
+
+
+def wants_mode(problem: Problem, center: str | None, algorithm: str) -> bool:
+    """Read the option `center`, whose default depends on the measure."""
+    if center is None:
+        return problem.measure is not None and not problem.measure.splits
+    check_choice("center", center, ["best", "mode"])
+    if center == "best" and problem.measure:
+        problem.split_measure(f'{algorithm} with center="best"')
+    return center == "mode"
+
+
+class Prototypes(Model[Rows]):
+    """Centers that are rows. A row costs a lookup in `tables`, and `scales` times a difference.
+
+    If `distance` is set, a row costs its whole distance to the center instead.
+    """
+
+    def __init__(
+        self, problem: Problem, tables: LevelTables, scales: Floats, squared: bool, by_mode: bool
+    ) -> None:
+        super().__init__(problem)
+        self.tables, self.scales, self.squared, self.by_mode = tables, scales, squared, by_mode
+        self.distance: Distance | None = None
+
+    def start(self, rows: Rows) -> Rows:
+        if not rows.has_gaps.any():
+            return rows
+        codes = np.where(rows.codes == rows.sizes[:, None], self._overall.codes, rows.codes)
+        values = np.where(np.isnan(rows.values), self._overall.values, rows.values)
+        return Rows(codes, rows.sizes, values)
+
+    def costs(self, state: Rows) -> Costs:
+        if self.distance:
+            return DistanceCosts(self.distance, state, self._mean_distance)
+        by_slot = self.tables.against(state.codes)
+        return LookupCosts(by_slot, state.values, self.scales[:, None], self.squared)
+
+    def update(self, partition: Partition, state: Rows) -> Rows:
+        counts = partition.counts
+        codes = state.first_least_levels(-counts if self.by_mode else self.tables.times(counts))
+        codes = np.where(self.tables.sum_by_column(counts) > 0, codes, state.codes)
+        if self.squared or not len(state.values):
+            return Rows(codes, state.sizes, partition.means(state.values))
+        return Rows(codes, state.sizes, partition.medians(state.values, self._orders))
+
+    def centers(self, state: Rows) -> Rows:
+        return state
+
+    @cached_property
+    def _overall(self) -> Rows:
+        return self.update(self.whole, self.problem.encoded.take(slice(1)))
+
+    @cached_property
+    def _orders(self) -> Ints:
+        return self.problem.encoded.values.argsort(axis=1)
+
+    @cached_property
+    def _mean_distance(self) -> float:
+        assert self.distance is not None
+        return self.distance.mean(self.problem.encoded, self.problem.weights)

@@ -1,0 +1,122 @@
+"""k-prototypes: k-means on the numeric columns, and k-modes on the others."""
+
+import math
+import numbers
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mixdist.algorithms.definition import Clustering, register_algorithm
+from mixdist.algorithms.kmodes import HUANG, Prototypes, kmd, wants_mode
+from mixdist.algorithms.loop import Init, best_of_starts
+from mixdist.algorithms.problem import Problem
+from mixdist.arrays import Floats
+from mixdist.engine.distance import Distance
+from mixdist.engine.level_tables import LevelTables
+from mixdist.engine.lookup import LookupDistance
+from mixdist.engine.rows import Rows
+from mixdist.errors import MixdistError
+
+
+@register_algorithm(
+    "kpt",
+    aliases=("kprototypes",),
+    title="k-prototypes",
+    measure="hamming",
+    own_numeric=True,
+    citation=HUANG,
+    verified="verified: gamma as in kmodes 0.12.2 and R clustMixType",
+)
+def kpt(
+    problem: Problem,
+    k: int,
+    rng: np.random.Generator,
+    gamma: float | str = "variance",
+    scale: bool = True,
+    center: str | None = None,
+    init: Init = "k-means++",
+    max_iter: int = 100,
+    empty: str = "refill",
+) -> Clustering:
+    """Minimize squared numeric differences plus `gamma` times the categorical cost of `kmd`.
+
+    Numeric columns are scaled to their range unless `scale=False`. `gamma="variance"` is their
+    mean sample variance over the mean categorical cost between two rows; `"huang"` is half
+    their mean standard deviation. The measure is fitted on the categorical columns alone.
+    """
+    is_number = isinstance(gamma, numbers.Real) and 0 < float(gamma) < math.inf
+    if not is_number and not (isinstance(gamma, str) and gamma in ("variance", "huang")):
+        raise MixdistError(
+            f'gamma must be a positive number, "variance" or "huang", not {gamma!r}.'
+        )
+    numeric, measure = problem.view.numeric, problem.measure
+    if not numeric:
+        return kmd(problem, k, rng, center, init, max_iter, empty)
+
+    units = np.array([1.0 if scale else view.span**2 for view in numeric])
+    weights = [problem.table.column_weight(view.column.name) for view in numeric]
+    scales = units * weights
+    tables, details = LevelTables([]), {}
+    if measure:
+        details["gamma"] = gamma = _gamma(problem, gamma, units)
+        tables = LevelTables([gamma * table for table in measure.level_costs.tables])
+    model = Prototypes(problem, tables, scales, True, wants_mode(problem, center, "kpt"))
+
+    if measure and not measure.splits:
+        model.distance = _Blend(
+            measure.distance, _euclidean(LevelTables([]), scales, weights), gamma
+        )
+        distance: Distance = replace(model.distance, root=True)
+    else:
+        weights = [weight for weight, _ in measure.level_terms] + weights if measure else weights
+        distance = _euclidean(tables, scales, weights)
+    found = best_of_starts(model, k, rng, init, max_iter, empty)
+    return replace(found, distance=distance, details=details)
+
+
+def _gamma(problem: Problem, gamma: float | str, units: Floats) -> float:
+    if not isinstance(gamma, str):
+        return float(gamma)
+    variances = units * [view.variance for view in problem.view.numeric]
+    if gamma == "huang":
+        return float(np.sqrt(variances).mean() / 2)
+    present = np.array([problem.weights[line].sum() for line in problem.encoded.numeric().presence])
+    corrections = present / np.where(present > 1, present - 1, present)
+    return float((variances * corrections).mean() / (_mean_categorical_cost(problem) or 1))
+
+
+def _mean_categorical_cost(problem: Problem) -> float:
+    """What one categorical column costs between two random rows, before its weight."""
+    measure = problem.measure
+    assert measure is not None
+    if not measure.splits:
+        whole = measure.distance.mean(problem.encoded.categorical(), problem.weights)
+        return whole / len(problem.view.categorical)
+    costs = [
+        view.counts @ table @ view.counts / (view.counts.sum() ** 2 * weight)
+        for view, table, (weight, _) in zip(
+            problem.view.categorical, measure.level_costs.tables, measure.level_terms, strict=True
+        )
+    ]
+    return float(np.mean(costs))
+
+
+def _euclidean(tables: LevelTables, scales: Floats, weights: list[float]) -> Distance:
+    """The root of the cost, so that with numeric columns alone it is the usual distance."""
+    return LookupDistance(tables, scales, weights, scale=sum(weights), root=True)
+
+
+@dataclass(frozen=True, eq=False)
+class _Blend(Distance):
+    """The cost under a measure that does not split by column."""
+
+    categorical: Distance
+    numeric: Distance
+    gamma: float | str
+    root: bool = False
+
+    def block(self, a: Rows, b: Rows) -> Floats:
+        levels = float(self.gamma) * self.categorical.block(a.categorical(), b.categorical())
+        values = self.numeric.block(a.numeric(), b.numeric()) ** 2
+        total = np.where(np.isnan(levels), values, levels + np.nan_to_num(values))
+        return np.sqrt(total) if self.root else total

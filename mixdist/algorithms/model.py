@@ -1,0 +1,47 @@
+"""What the batch loop needs to know of an algorithm that has centers."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from mixdist.algorithms.problem import Problem
+from mixdist.engine.costs import Costs
+from mixdist.engine.partition import Partition
+from mixdist.engine.rows import Rows
+
+State = TypeVar("State")
+
+
+class Model(ABC, Generic[State]):
+    """Build costs from a state, and a better state from the counts of a partition."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+
+    @abstractmethod
+    def start(self, rows: Rows) -> State:
+        """The state with one cluster at each row. A gap takes the column's overall center."""
+
+    @abstractmethod
+    def costs(self, state: State) -> Costs:
+        """What any row costs in each cluster."""
+
+    @abstractmethod
+    def update(self, partition: Partition, state: State) -> State:
+        """The next state. Where a cluster has no value, it keeps what it had."""
+
+    @abstractmethod
+    def centers(self, state: State) -> Rows:
+        """One row to stand for each cluster."""
+
+    @cached_property
+    def whole(self) -> Partition:
+        """All rows as one cluster."""
+        problem = self.problem
+        return Partition.of(problem.encoded, problem.weights, np.zeros(len(problem), np.int16), 1)
+
+    def costs_from(self, rows: Rows) -> Costs:
+        """What any row would cost in a cluster that started at each of `rows`."""
+        return self.costs(self.start(rows))

@@ -1,0 +1,193 @@
+"""The public calls that take a table."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from mixdist.algorithms.auto import AUTO, AUTO_MEASURE, best_algorithm
+from mixdist.algorithms.definition import ALGORITHMS, ConfiguredAlgorithm
+from mixdist.algorithms.problem import Problem
+from mixdist.diagnostics.choosing import choose_k, read_ks
+from mixdist.errors import MixdistError, check_whole, listing, suggestion
+from mixdist.measures.comparing import comparable
+from mixdist.measures.definition import MEASURES, ConfiguredMeasure
+from mixdist.measures.fitted import FittedMeasure
+from mixdist.measures.learning import learn_measure, without_constants
+from mixdist.results.cluster_result import ClusterResult
+from mixdist.results.dissimilarity import Dissimilarity
+from mixdist.results.learned_measure import LearnedMeasure
+from mixdist.table.reading import TableKeywords, read_table
+from mixdist.table.table import Table
+from mixdist.workers import Workers
+
+DEFAULT_STARTS = 10
+
+
+def fit(
+    *table_and_formula: Any,
+    data: Any = None,
+    formula: str | None = None,
+    k: int | Iterable[int] | None = None,
+    measure: str | ConfiguredMeasure | None = None,
+    algorithm: str | ConfiguredAlgorithm = AUTO,
+    truth: Any = None,
+    n_init: int | None = None,
+    seed: int = 0,
+    **keywords: Unpack[TableKeywords],
+) -> ClusterResult:
+    """Cluster the rows of a table.
+
+    Parameters
+    ----------
+    data : DataFrame
+    formula : str, optional
+        Selects columns and sets their kinds, as in ``"class ~ ordinal(health) + age"`` or
+        ``"~ . - income"``. The table and the formula may be given in either order.
+    k : int or iterable of int, optional
+        The number of clusters, or several to choose among. By default 2 to 10.
+    measure : str or configured measure, optional
+        By default, the one with which the algorithm was published.
+    algorithm : str or configured algorithm, default "auto"
+        What "auto" runs may improve between releases. The result says what ran.
+    truth : column name or Series, optional
+        Known classes. They take no part, and only score the result.
+    n_init : int, default 10
+        The number of starts.
+    seed : int, default 0
+    ordinal : name, list of names, or mapping from name to levels, lowest first
+    nominal, numeric : name or list of names
+        A column that is not declared takes its kind from its dtype.
+    weights : column name, Series or array, optional
+        Sampling weights. Only their ratios matter.
+    freq_weights : column name, Series or array, optional
+        Whole-number counts, with the same result as repeating the rows.
+    column_weights : mapping from name to weight, optional
+    missing : {"skip", "level", "drop", "raise"}, default "skip"
+    n_jobs : int, optional
+        Threads. By default, all available cores.
+    progress : bool, optional
+        By default, a bar appears only when work runs long in a terminal or a notebook.
+
+    Examples
+    --------
+    >>> import mixdist as md
+    >>> result = md.fit(md.datasets.load("voting", truth=True), "class ~ .", k=2)
+    >>> bool(result.score()["ca"] > 0.85)
+    True
+    """
+    is_auto = isinstance(algorithm, str) and algorithm.casefold() == AUTO
+    chosen = None if is_auto else ALGORITHMS.configure(algorithm)
+    if measure is None:
+        measure = chosen.definition.measure if chosen else AUTO_MEASURE
+    configured = MEASURES.configure(measure)
+    if k is None and chosen and isinstance(chosen.options.get("init"), pd.DataFrame):
+        k = len(chosen.options["init"])
+    ks, seed = read_ks(k), check_whole("seed", seed, 0)
+    n_init = check_whole("n_init", DEFAULT_STARTS if n_init is None else n_init, 1)
+
+    table, workers = _read(fit, table_and_formula, data, formula, keywords, truth)
+    own_numeric = bool(chosen and chosen.definition.own_numeric)
+    problem = Problem.of(table, configured, own_numeric=own_numeric, n_init=n_init, workers=workers)
+    return ClusterResult(choose_k(problem, chosen or best_algorithm(problem), ks, seed), seed)
+
+
+def learn(
+    *table_and_formula: Any,
+    data: Any = None,
+    formula: str | None = None,
+    measure: str | ConfiguredMeasure = "udm",
+    **keywords: Unpack[TableKeywords],
+) -> LearnedMeasure:
+    """Fit a measure to a table, to look at it or to use it on other rows.
+
+    The table, the formula and the keywords are those of `fit`.
+
+    Examples
+    --------
+    >>> import mixdist as md
+    >>> learned = md.learn(md.datasets.load("lenses"), measure="gower")
+    >>> learned.levels("age").loc["young"].tolist()
+    [0.0, 0.5, 1.0]
+    """
+    configured = MEASURES.configure(measure)
+    table, workers = _read(learn, table_and_formula, data, formula, keywords)
+    fitted, table = _learn(table, configured, workers)
+    return LearnedMeasure(fitted, table, workers)
+
+
+def dist(
+    *table_and_formula: Any,
+    data: Any = None,
+    formula: str | None = None,
+    measure: str | ConfiguredMeasure = "udm",
+    **keywords: Unpack[TableKeywords],
+) -> Dissimilarity:
+    """The distance between each two rows of a table.
+
+    The table, the formula and the keywords are those of `fit`.
+
+    Examples
+    --------
+    >>> import mixdist as md, pandas as pd
+    >>> md.dist(pd.DataFrame({"balance": [-8, -3, 0]}), measure="gower").condensed
+    array([0.625, 1.   , 0.375])
+    """
+    configured = MEASURES.configure(measure)
+    table, workers = _read(dist, table_and_formula, data, formula, keywords)
+    fitted, table = _learn(table, configured, workers)
+    cells = (
+        table.cells
+        if table.cells.kept.all()
+        else table.cells.take(np.flatnonzero(table.cells.kept))
+    )
+    comparing, (rows,) = comparable(fitted, cells)
+    condensed = comparing.distance.condensed(rows, workers)
+    return Dissimilarity(condensed, cells.index, LearnedMeasure(fitted, table, workers))
+
+
+def _learn(
+    table: Table, measure: ConfiguredMeasure, workers: Workers
+) -> tuple[FittedMeasure, Table]:
+    if not measure.definition.keeps_constant:
+        table = without_constants(table)
+    elif constant := [column.name for column in table.schema.used if not column.varies]:
+        table = table.without({}, f"Constant, but counted in the distance: {listing(constant)}.")
+    return learn_measure(table, measure, table.schema.used, workers), table
+
+
+def _read(
+    call: Any,
+    positional: tuple[Any, ...],
+    data: Any,
+    formula: str | None,
+    keywords: TableKeywords,
+    truth: Any = None,
+) -> tuple[Table, Workers]:
+    """The handling that the public calls share."""
+    _check_keywords(call, keywords)
+    formulas = [each for each in positional if isinstance(each, str)]
+    tables = [each for each in positional if not isinstance(each, str) and each is not None]
+    formulas += [] if formula is None else [formula]
+    tables += [] if data is None else [data]
+    if len(tables) != 1 or len(formulas) > 1 or not all(isinstance(f, str) for f in formulas):
+        raise MixdistError(
+            f"{call.__name__}() takes one DataFrame and at most one formula, as text. All else "
+            f'is given by name, as in {call.__name__}(df, "~ a + b", measure="udm"). To use a '
+            "file, read it with pandas first."
+        )
+    workers = Workers.asked(keywords.get("n_jobs"), keywords.get("progress"))
+    return read_table(
+        tables[0], formulas[0] if formulas else None, keywords, truth, workers
+    ), workers
+
+
+def _check_keywords(call: Any, keywords: Mapping[str, Any]) -> None:
+    known = [*call.__kwdefaults__, *TableKeywords.__annotations__]
+    for keyword in keywords:
+        if keyword not in known:
+            raise MixdistError(
+                f"{call.__name__}() has no keyword {keyword!r}. {suggestion(keyword, known)} "
+                "A method's own options go in md.measure(name, ...) or md.algorithm(name, ...)."
+            )

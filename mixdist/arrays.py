@@ -1,0 +1,32 @@
+"""Names for the kinds of array that pass between layers, and the rule for ties."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+# Costs this close, relatively, are tied, so that the order of a sum cannot decide between them.
+TIE = 1e-12
+
+
+def first_least(values: Floats) -> Ints:
+    """Position of the first value that ties for least, along the last axis."""
+    least = values.min(axis=-1, keepdims=True)
+    return np.asarray((values <= least + TIE * np.abs(least)).argmax(axis=-1))
+
+
+def starts_of(sizes: Ints | list[int]) -> Ints:
+    """Where each of several runs starts when they lie end to end, and where the last ends."""
+    starts = np.zeros(len(sizes) + 1, dtype=np.int64)
+    np.cumsum(sizes, out=starts[1:])
+    return starts
+
+
+def blocks(length: int, size: int) -> list[slice]:
+    """Consecutive slices of at most `size` that cover `length`."""
+    size = max(size, 1)
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]

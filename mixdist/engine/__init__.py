@@ -1,0 +1,1 @@
+"""Every loop over rows: counting, assigning and pairwise blocks, on arrays alone."""

@@ -1,0 +1,58 @@
+"""Contingency tables of every pair of columns, and what is read straight off them."""
+
+import math
+
+import numpy as np
+
+from mixdist.arrays import Bools, Floats, Ints, starts_of
+from mixdist.engine.fusion import Fused, plan_groups
+from mixdist.engine.rows import Rows
+from mixdist.limits import require_memory
+from mixdist.workers import Workers
+
+
+def count_pairs(rows: Rows, weights: Floats, workers: Workers) -> Floats:
+    """The weight of the rows that hold each two levels, with all columns' levels end to end."""
+    from mixdist.engine import kernels
+
+    levels = int(rows.sizes.sum())
+    require_memory(
+        3 * levels**2,
+        f"Counting every pair of {levels:,} levels",
+        'Group rare levels, use fewer columns, or use a measure such as "hamming" or "gower".',
+    )
+    limit = min(math.isqrt(len(rows)) // 6, 200)
+    fused = Fused.of(rows.codes, rows.radices, rows.slots, plan_groups(rows.radices, limit))
+    is_level = np.ones(rows.slots[-1], dtype=bool)
+    is_level[rows.slots[1:] - 1] = False
+    level_of_slot = np.append(np.where(is_level, is_level.cumsum() - 1, -1), -1)
+    members = level_of_slot[fused.members]
+    widths = np.diff(fused.starts)
+    half = np.zeros((levels, levels))
+
+    def count(group: int) -> None:
+        cells = np.zeros(widths[group] * widths[group + 1 :].max(initial=1))
+        kernels.count_pairs(fused.codes, fused.starts, members, weights, group, cells, half)
+
+    work = len(rows) * len(widths) ** 2 / 2
+    workers.map(count, range(len(widths)), work=work, title="Counting pairs")
+    return half + half.T
+
+
+def net_concordance(joint: Floats, sizes: Ints, signed: Bools, workers: Workers) -> Floats:
+    """For each two columns, the sum of the absolute 2 by 2 determinants of their table.
+
+    Where both columns are `signed` it is the absolute value of the sum instead: concordant
+    less discordant pairs of rows.
+    """
+    from mixdist.engine import kernels
+
+    starts = starts_of(sizes)
+    net = np.zeros((len(sizes), len(sizes)))
+
+    def against_others(column: int) -> None:
+        work = np.empty((5, sizes.max()))
+        kernels.net_concordance(joint, starts, signed, column, work, net)
+
+    workers.map(against_others, range(len(sizes)), work=joint.size * 5, title="Relating columns")
+    return net

@@ -1,0 +1,103 @@
+"""The distance of every measure that is a ratio of two sums over columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mixdist.arrays import Floats, Ints, blocks
+from mixdist.engine.costs import LookupCosts
+from mixdist.engine.distance import STRIP, Distance
+from mixdist.engine.fusion import plan_groups
+from mixdist.engine.layout import aligned_zeros
+from mixdist.engine.level_tables import LevelTables
+from mixdist.engine.rows import Rows
+
+if TYPE_CHECKING:
+    from mixdist.engine.kernels import CostArrays, RowArrays
+
+_COMBINATIONS = 40  # the fused tables of one strip should stay in cache
+
+
+@dataclass(frozen=True, eq=False)
+class LookupDistance(Distance):
+    """`scale * sum(top) / sum(bottom)` over the columns that both rows have, at most `ceiling`.
+
+    A categorical column's top is an entry of its table in `tops`. A numeric column's is its
+    slope times the absolute difference; under `root` the difference is squared, and the root
+    of the whole is taken. `bottoms` has a constant or a table for each column, the categorical
+    ones first.
+    """
+
+    tops: LevelTables
+    slopes: Floats
+    bottoms: Sequence[float | Floats]
+    scale: float = 1.0
+    root: bool = False
+    ceiling: float = np.inf
+
+    @property
+    def skips_columns(self) -> bool:
+        return not any(np.all(bottom) for bottom in self.bottoms)
+
+    def block(self, a: Rows, b: Rows) -> Floats:
+        out = np.empty((len(a), len(b)))
+        for strip in blocks(len(b), STRIP):
+            places = np.arange(len(a)) * len(b) + strip.start
+            self.fill(a, b.take(strip), out.reshape(-1), places, -len(a))
+        return out
+
+    def fill(self, a: Rows, b: Rows, out: Floats, places: Ints, diagonal: int) -> None:
+        from mixdist.engine import kernels
+
+        # Each row of b is priced as a cluster would be, so the inner loop adds plain vectors.
+        absent = np.isnan(b.values)
+        tops = LookupCosts(
+            self.tops.against(b.codes),
+            np.where(absent, 0, b.values),
+            np.where(absent, 0, self.slopes[:, None]),
+            self.root,
+        )
+        kernels.fill_ratios(
+            tops.arrays(a, a.fused(self._groups)),
+            self._bottom_arrays(a, b),
+            (float(self.scale), float(self.ceiling), self.root),
+            (0, len(places), len(b), diagonal),
+            places,
+            aligned_zeros(2, len(b)),
+            out,
+        )
+
+    @cached_property
+    def _groups(self) -> tuple[int, ...]:
+        # The same for all rows, so that a distance does not depend on the batch in its last bit.
+        return plan_groups(self.tops.sizes, _COMBINATIONS)
+
+    @cached_property
+    def _bottom_tables(self) -> LevelTables | None:
+        if all(isinstance(bottom, float) for bottom in self.bottoms):
+            return None
+        return LevelTables(
+            [
+                np.broadcast_to(bottom, (size, size))
+                for bottom, size in zip(self.bottoms, self.tops.sizes, strict=False)
+            ]
+        )
+
+    def _bottom_arrays(self, a: Rows, b: Rows) -> tuple["RowArrays", "CostArrays"]:
+        """A constant bottom needs a lookup only where `a` has gaps, and only of presence."""
+        tables = self._bottom_tables
+        first = 0 if tables is None else len(a.codes)
+        shares = np.array(self.bottoms[first:])[:, None] * b.presence[first:]
+        varies = a.has_gaps[first:]
+        by_presence = np.zeros((2 * np.count_nonzero(varies), len(b)))
+        by_presence[::2] = shares[varies]
+        by_slot = (
+            by_presence if tables is None else np.vstack([tables.against(b.codes), by_presence])
+        )
+        rows = a.with_gaps_marked(first)
+        nothing = np.zeros((0, len(b)))
+        costs = LookupCosts(by_slot, nothing, nothing, base=shares[~varies].sum(axis=0))
+        return costs.arrays(rows, rows.fused(plan_groups(rows.radices, _COMBINATIONS)))

@@ -1,0 +1,94 @@
+"""Labels for weighted rows, with the counts by cluster that every update is made from."""
+
+from functools import cached_property
+
+import numpy as np
+
+from mixdist.arrays import Floats, Ints, first_least
+from mixdist.engine.layout import aligned_zeros
+from mixdist.engine.rows import Rows
+
+
+class Partition:
+    """Rows in k clusters. Relabelling recounts only the rows that moved."""
+
+    def __init__(self, rows: Rows, weights: Floats, k: int) -> None:
+        self.rows, self.weights, self.k = rows, weights, k
+        self.labels: Ints = np.full(len(rows), -1, dtype=np.int16)
+        self._fused = rows.fused_for(k)
+        self._by_line = aligned_zeros(self._fused.lines + 1, k)
+
+    @classmethod
+    def of(cls, rows: Rows, weights: Floats, labels: Ints, k: int) -> "Partition":
+        """The partition with these labels, each from 0 to k - 1."""
+        partition = cls(rows, weights, k)
+        partition.relabel(labels.astype(np.int16))
+        return partition
+
+    def relabel(self, labels: Ints) -> int:
+        """Take over new labels (int16). Returns how many rows moved."""
+        from mixdist.engine import kernels
+
+        arrays = (self._fused.codes, self._fused.starts, self.rows.values)
+        moved = kernels.move_rows(arrays, self.weights, self.labels, labels, self._by_line)
+        self.labels = labels
+        if moved:
+            vars(self).pop("counts", None)
+            vars(self).pop("sums", None)
+        return moved
+
+    @property
+    def sizes(self) -> Floats:
+        """The weight in each cluster."""
+        return self._by_line[-1, : self.k]
+
+    @cached_property
+    def counts(self) -> Floats:
+        """Slots by clusters: the weight at each level, and 0 for gaps."""
+        counts = self._fused.collect(self._by_line)[:, : self.k]
+        counts[self.rows.slots[1:] - 1] = 0
+        return counts
+
+    @cached_property
+    def sums(self) -> tuple[Floats, Floats]:
+        """Numeric columns by clusters: the weighted sum of values, and the weight present."""
+        sums, absent = np.zeros((2, len(self.rows.values), self.k))
+        if len(sums):
+            from mixdist.engine import kernels
+
+            # Summed afresh: an outlier that passed through a running sum would leave its error.
+            kernels.sum_values(self.rows.values, self.weights, self.labels, sums, absent)
+        return sums, self.sizes - absent
+
+    def means(self, previous: Floats) -> Floats:
+        """Numeric columns by clusters. A cluster with no value keeps its `previous` one."""
+        sums, present = self.sums
+        return np.divide(sums, present, out=previous.copy(), where=present > 0)
+
+    def medians(self, previous: Floats, orders: Ints) -> Floats:
+        """Lower weighted medians, given the order that sorts each numeric column."""
+        from mixdist.engine import kernels
+
+        medians, halves = previous.copy(), self.sums[1] / 2
+        for values, order, half, median in zip(
+            self.rows.values, orders, halves, medians, strict=True
+        ):
+            kernels.find_medians(values, order, self.weights, self.labels, half, median)
+        return medians
+
+    def refill(self, costs: Floats) -> bool:
+        """Give each empty cluster the costliest row of a cluster that has two. True if any."""
+        if self.sizes.all():
+            return False
+        labels = self.labels.copy()
+        members = np.bincount(labels, minlength=self.k)
+        for cluster in np.flatnonzero(members == 0):
+            row = first_least(np.where(members[labels] > 1, -costs, np.inf))
+            members[labels[row]] -= 1
+            members[cluster], labels[row] = 1, cluster
+        self.relabel(labels)
+        return True
+
+    def fingerprint(self) -> int:
+        """Equal for two labellings from which an update would do the same."""
+        return hash((self.counts.tobytes(), self.sizes.tobytes(), self.sums[0].tobytes()))

@@ -1,0 +1,133 @@
+"""Rows as the engine sees them: level codes and scaled numbers, column by column."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mixdist.arrays import TIE, Bools, Floats, Ints, starts_of
+from mixdist.engine.fusion import Fused, plan_groups
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """`codes` (categorical columns by rows, uint16) and `values` (numeric columns by rows).
+
+    Column r has the levels 0 to `sizes[r] - 1`, and `sizes[r]` itself is a gap. A numeric gap
+    is NaN. Tables by level give each column a *slot* for each level and one for the gap.
+    """
+
+    codes: Ints
+    sizes: Ints
+    values: Floats
+    _fused: dict[tuple[int, ...], Fused] = field(default_factory=dict, init=False, repr=False)
+    _marked: dict[int, "Rows"] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def of(
+        cls,
+        length: int,
+        codes: Sequence[Ints] | Ints = (),
+        sizes: Sequence[int] | Ints = (),
+        values: Sequence[Floats] | Floats = (),
+    ) -> "Rows":
+        """Stack columns, of which there may be none of either sort."""
+        return cls(
+            np.array(codes, dtype=np.uint16, order="C").reshape(len(codes), length),
+            np.array(sizes, dtype=np.int64),
+            np.array(values, dtype=np.float64, order="C").reshape(len(values), length),
+        )
+
+    def __len__(self) -> int:
+        return int(self.codes.shape[1])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Rows, (self.codes, self.sizes, self.values)
+
+    @property
+    def width(self) -> int:
+        """The number of columns."""
+        return len(self.codes) + len(self.values)
+
+    @cached_property
+    def slots(self) -> Ints:
+        """Where each column's slots start, and where the last end."""
+        return starts_of(self.sizes + 1)
+
+    @cached_property
+    def radices(self) -> Ints:
+        """How many codes each categorical column needs: one more if it has a gap."""
+        return np.asarray(self.sizes + (self.codes.max(axis=1, initial=0) == self.sizes))
+
+    @cached_property
+    def has_gaps(self) -> Bools:
+        """Which columns have a gap, the categorical ones first."""
+        return np.append(self.radices > self.sizes, np.isnan(self.values.sum(axis=1)))
+
+    @property
+    def presence(self) -> Bools:
+        """Columns by rows: which cells have a value, the categorical columns first."""
+        return np.vstack([self.codes != self.sizes[:, None], ~np.isnan(self.values)])
+
+    def filled(self) -> Bools:
+        """Which rows have any value."""
+        if self.has_gaps.all():
+            return np.asarray(self.presence.any(axis=0))
+        return np.ones(len(self), dtype=bool)
+
+    def with_gaps_marked(self, kept: int) -> "Rows":
+        """The first `kept` columns, then a one-level column for each later one that has gaps."""
+        if kept not in self._marked:
+            gappy = kept + np.flatnonzero(self.has_gaps[kept:])
+            marks = ~self.presence[gappy] if len(gappy) else self.codes[:0]
+            sizes = np.append(self.sizes[:kept], np.ones_like(gappy))
+            self._marked[kept] = Rows.of(len(self), np.vstack([self.codes[:kept], marks]), sizes)
+        return self._marked[kept]
+
+    def take(self, rows: Ints | slice) -> "Rows":
+        """Some of the rows."""
+        if isinstance(rows, slice):
+            return Rows(self.codes[:, rows].copy(), self.sizes, self.values[:, rows].copy())
+        return Rows(self.codes.take(rows, axis=1), self.sizes, self.values.take(rows, axis=1))
+
+    def followed_by(self, others: "Rows") -> "Rows":
+        """These rows, then others with the same columns."""
+        codes, values = (
+            np.hstack([self.codes, others.codes]),
+            np.hstack([self.values, others.values]),
+        )
+        return Rows(codes, self.sizes, values)
+
+    def first_least_levels(self, by_slot: Floats) -> Ints:
+        """Columns by clusters: the first level that ties for least in a table by slot."""
+        if not len(self.codes):
+            return np.zeros((0, by_slot.shape[1]), dtype=np.uint16)
+        firsts = self.slots[:-1]
+        by_slot = by_slot.copy()
+        by_slot[self.slots[1:] - 1] = np.inf
+        least = np.minimum.reduceat(by_slot, firsts)
+        tied = by_slot <= np.repeat(least + TIE * np.abs(least), self.sizes + 1, axis=0)
+        slots = np.where(tied, np.arange(len(by_slot))[:, None], len(by_slot))
+        return np.asarray(np.minimum.reduceat(slots, firsts) - firsts[:, None], dtype=np.uint16)
+
+    def categorical(self) -> "Rows":
+        """The same rows without their numeric columns."""
+        return Rows(self.codes, self.sizes, self.values[:0]) if len(self.values) else self
+
+    def numeric(self) -> "Rows":
+        """The same rows without their categorical columns."""
+        return Rows(self.codes[:0], self.sizes[:0], self.values)
+
+    def fused(self, groups: tuple[int, ...]) -> Fused:
+        """The codes, fused into groups of so many neighbouring columns each."""
+        if groups not in self._fused:
+            self._fused[groups] = Fused.of(self.codes, self.radices, self.slots, groups)
+        return self._fused[groups]
+
+    def fused_for(self, clusters: int) -> Fused:
+        """The codes, fused as far as pays when tables have a column for each cluster."""
+        # A table must cost less to build than to use, and all of them should stay in cache.
+        in_cache = 2**19 // (max(clusters, 8) * max(len(self.codes), 1))
+        return self.fused(plan_groups(self.radices, min(len(self) // 32, max(in_cache, 36), 1300)))

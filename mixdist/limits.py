@@ -1,0 +1,24 @@
+"""The stated limits, and the check on memory that comes before any large allocation."""
+
+from mixdist.errors import MixdistError
+
+MAX_LEVELS = 10_000
+MAX_CLUSTERS = 10_000
+MAX_TOTAL_COUNT = 2**52  # beyond this, counts are not exact in floating point
+
+_NEGLIGIBLE_BYTES = 2**27
+
+
+def require_memory(floats: float, purpose: str, remedy: str) -> None:
+    """Refuse work that needs more numbers than fit in the memory now available."""
+    needed = 8 * floats
+    if needed < _NEGLIGIBLE_BYTES:
+        return
+    import psutil
+
+    available = psutil.virtual_memory().available
+    if needed > available:
+        raise MixdistError(
+            f"{purpose} would take {needed / 1e9:,.1f} GB of memory, and "
+            f"{available / 1e9:,.1f} GB is available. {remedy}"
+        )

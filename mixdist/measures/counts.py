@@ -1,0 +1,162 @@
+"""All that a measure sees of the table: counts of levels, and of pairs of levels."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mixdist.arrays import Bools, Floats, Ints, starts_of
+from mixdist.engine import counting
+from mixdist.engine.rows import Rows
+from mixdist.measures.view import BinnedView, ColumnView, NumericView, View
+from mixdist.table.formula import Kind
+from mixdist.table.table import Table
+from mixdist.workers import Workers
+
+EVEN_BINS = 5  # how an unbinned numeric column appears in pair counts
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnCounts:
+    """One column: its `levels` in order, and the weight of the rows at each, as `counts`.
+
+    A binned numeric column is ordinal. An unbinned one is numeric: its levels are five bins of
+    equal width, and `variance` is that of its values on a scale from 0 to 1.
+    """
+
+    name: Hashable
+    kind: Kind
+    levels: tuple[Any, ...]
+    counts: Floats
+    variance: float = np.nan
+
+    @property
+    def shares(self) -> Floats:
+        """Each level's share of the cells that are not missing."""
+        return np.asarray(self.counts / self.counts.sum())
+
+
+class TableCounts:
+    """The counts of every column. Pairs are counted only if a measure asks for them."""
+
+    def __init__(self, table: Table, view: View, workers: Workers) -> None:
+        self._table, self._view, self.workers = table, view, workers
+        self.columns = [self._count(column) for column in view.columns]
+        self.sizes: Ints = np.array([len(column.counts) for column in self.columns])
+        self.starts = starts_of(self.sizes)
+
+    def of_kind(self, kind: Kind) -> Bools:
+        """Which columns are of a kind."""
+        return np.array([column.kind == kind for column in self.columns])
+
+    @cached_property
+    def joint(self) -> Floats:
+        """Every contingency table in one symmetric matrix; a column's levels begin at `starts`."""
+        cells = self._table.cells
+        codes = np.empty((len(self.columns), len(cells.index)), dtype=np.uint16)
+        for view, line in zip(self._view.columns, codes, strict=True):
+            if isinstance(view, NumericView):
+                line[:] = self._even_bins(view)
+            else:
+                view.encode(cells.columns[view.column.name], line)
+        rows = Rows(codes, self.sizes, np.zeros((0, len(cells.index))))
+        return counting.count_pairs(rows, self._table.weights, self.workers)
+
+    def pairs(self, position: int) -> "Pairs":
+        """The contingency tables of one column against every column."""
+        return Pairs(self, position)
+
+    def sum_by_column(self, by_level: Floats) -> Floats:
+        """Add up each column's levels along the last axis."""
+        return np.add.reduceat(by_level, self.starts[:-1], axis=-1)
+
+    def by_level(self, by_column: Any) -> Any:
+        """Repeat each column's value for its levels along the last axis."""
+        return np.repeat(by_column, self.sizes, axis=-1)
+
+    def labelled(self, matrix: Floats | Bools | Sequence[Floats | Bools]) -> pd.DataFrame:
+        """A columns by columns matrix under the columns' names."""
+        names = pd.Index(self._view.names, tupleize_cols=False)
+        return pd.DataFrame(np.asarray(matrix), index=names, columns=names)
+
+    def _count(self, view: ColumnView) -> ColumnCounts:
+        name = view.column.name
+        if isinstance(view, NumericView):
+            counts = np.bincount(self._even_bins(view), self._table.weights, EVEN_BINS + 1)
+            levels = tuple(range(EVEN_BINS))
+            return ColumnCounts(name, "numeric", levels, counts[:-1].astype(float), view.variance)
+        kind = "ordinal" if isinstance(view, BinnedView) else view.column.kind
+        return ColumnCounts(name, kind, view.levels, _with_ties_settled(view.counts))
+
+    def _even_bins(self, view: NumericView) -> Ints:
+        scaled = np.empty(len(self._table.weights))
+        view.encode(self._table.cells.columns[view.column.name], scaled)
+        # The slack keeps a value on an edge in the same bin in any units.
+        bins = np.clip(scaled * EVEN_BINS + 1e-9, 0, EVEN_BINS - 1)
+        return np.fmin(bins, EVEN_BINS).astype(np.uint8)
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """One column against every column, itself included.
+
+    Iterating gives each column with its contingency table, whose rows are this column's levels.
+    The properties hold those tables side by side, to work on all of them at once.
+    """
+
+    table: TableCounts
+    position: int
+
+    def __len__(self) -> int:
+        return len(self.table.columns)
+
+    def __iter__(self) -> Iterator[tuple[ColumnCounts, Floats]]:
+        tables = np.split(self.counts.copy(), self.table.starts[1:-1], axis=1)
+        return zip(self.table.columns, tables, strict=True)
+
+    @property
+    def counts(self) -> Floats:
+        """This column's levels by all levels."""
+        first, stop = self.table.starts[self.position : self.position + 2]
+        return self.table.joint[first:stop]
+
+    @property
+    def is_other(self) -> Bools:
+        """Which columns are not this one."""
+        return np.asarray(np.arange(len(self)) != self.position)
+
+    @cached_property
+    def totals(self) -> Floats:
+        """For each column, the weight of the rows that have both it and this one."""
+        return self.table.sum_by_column(self.counts.sum(axis=0))
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each table over its own total."""
+        return divide(self.counts, self.table.by_level(self.totals))
+
+    @cached_property
+    def conditionals(self) -> Floats:
+        """Each row of each table over its sum. An empty row takes the table's column shares."""
+        sums = self.table.by_level(self.table.sum_by_column(self.counts))
+        return np.where(sums > 0, divide(self.counts, sums), self.shares.sum(axis=0))
+
+
+def divide(top: Floats, bottom: Floats | float) -> Floats:
+    """The quotient, or 0 where the bottom is 0."""
+    return np.asarray(top / np.where(bottom == 0, np.inf, bottom))
+
+
+def _with_ties_settled(counts: Floats) -> Floats:
+    """Make equal the weighted counts that differ only by the rounding of the weights."""
+    if (counts == np.floor(counts)).all():
+        return counts.copy()
+    order = counts.argsort()
+    rising = counts[order]
+    opens = np.diff(rising, prepend=-1) > rising * (1e-12 + min(counts.sum() * 2.0**-50, 1e-9))
+    settled = np.empty_like(counts)
+    settled[order] = rising[opens][opens.cumsum() - 1]
+    return settled

@@ -1,0 +1,87 @@
+"""A measure after fitting: its terms, and the distance and the costs that they make."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mixdist.arrays import Floats
+from mixdist.engine.distance import Distance
+from mixdist.engine.level_tables import LevelTables
+from mixdist.engine.lookup import LookupDistance
+from mixdist.measures.definition import ConfiguredMeasure, Ratio, Term
+from mixdist.measures.view import View
+
+
+@dataclass(frozen=True, eq=False)
+class FittedMeasure:
+    """A term and a weight for each of the `learnt_on` columns."""
+
+    method: ConfiguredMeasure
+    learnt_on: View
+    terms: list[Term]
+    weights: list[float]
+    findings: Mapping[str, pd.DataFrame]
+    ceiling: float
+
+    @cached_property
+    def view(self) -> View:
+        """The columns that count in a distance: those of positive weight."""
+        columns = zip(self.learnt_on.columns, self.weights, strict=True)
+        return View([column for column, weight in columns if weight > 0])
+
+    @property
+    def squares(self) -> bool:
+        """Whether terms are squared before they are added."""
+        return self.method.definition.combine == "root"
+
+    @property
+    def splits(self) -> bool:
+        """Whether the distance rises with a plain sum of one cost for each column."""
+        return not any(isinstance(term, Ratio) for _, term in self.level_terms)
+
+    @cached_property
+    def by_name(self) -> dict[Hashable, tuple[float, Any]]:
+        """Each column's weight and term."""
+        weighted = zip(self.weights, self.terms, strict=True)
+        return dict(zip(self.learnt_on.names, weighted, strict=True))
+
+    @property
+    def level_terms(self) -> list[tuple[float, Any]]:
+        """The weight and the term of each categorical column of the view."""
+        return [self.by_name[view.column.name] for view in self.view.categorical]
+
+    @property
+    def numeric_terms(self) -> list[tuple[float, float]]:
+        """The weight and the slope of each numeric column of the view."""
+        return [self.by_name[view.column.name] for view in self.view.numeric]
+
+    @cached_property
+    def level_costs(self) -> LevelTables:
+        """What each categorical column adds to the sum, weight included."""
+        return LevelTables([self._cost(weight, term) for weight, term in self.level_terms])
+
+    @cached_property
+    def numeric_costs(self) -> Floats:
+        """The factor of each numeric column's difference, which is squared if terms are."""
+        return np.array([self._cost(weight, slope) for weight, slope in self.numeric_terms])
+
+    @cached_property
+    def distance(self) -> Distance:
+        """The distance between rows of the view."""
+        terms = [*self.level_terms, *self.numeric_terms]
+        return LookupDistance(
+            self.level_costs,
+            self.numeric_costs,
+            [weight * term.bottom if isinstance(term, Ratio) else weight for weight, term in terms],
+            scale=1.0 if self.method.definition.combine == "mean" else sum(self.weights),
+            root=self.squares,
+            ceiling=self.ceiling,
+        )
+
+    def _cost(self, weight: float, term: Any) -> Any:
+        cost = term.top if isinstance(term, Ratio) else term**2 if self.squares else term
+        return cost if weight == 1 else weight * cost

@@ -1,0 +1,39 @@
+"""Pieces of mathematics that several measures share."""
+
+import numpy as np
+
+from mixdist.arrays import Floats
+
+
+def entropy_terms(shares: Floats) -> Floats:
+    """-p log2 p for each share, and 0 for a share of 0."""
+    return np.asarray(-shares * np.log2(np.maximum(shares, 1e-300)))
+
+
+def pairs_among(counts: Floats) -> Floats:
+    """n (n - 1) / 2, which weights below 1 must not make negative."""
+    return np.asarray(np.maximum(counts * (counts - 1), 0) / 2)
+
+
+def mismatches(size: int) -> Floats:
+    """1 for any two different levels."""
+    table = np.ones((size, size))
+    np.fill_diagonal(table, 0)
+    return table
+
+
+def gaps_between(positions: Floats) -> Floats:
+    """The level table of levels that lie on a line."""
+    return np.asarray(np.abs(positions[:, None] - positions))
+
+
+def along_steps(steps: Floats) -> Floats:
+    """The level table that adds up the steps between neighbouring levels."""
+    return gaps_between(np.append(0, steps.cumsum()))
+
+
+def between_profiles(profiles: Floats, metric: str) -> Floats:
+    """The level table of SciPy's `metric` between each level's row of `profiles`."""
+    from scipy.spatial.distance import cdist
+
+    return np.asarray(cdist(profiles, profiles, metric))  # type: ignore[call-overload]

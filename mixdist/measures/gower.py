@@ -1,0 +1,64 @@
+"""Gower's coefficient, as R's daisy computes it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from mixdist.errors import MixdistError, listing
+from mixdist.measures.counts import ColumnCounts, TableCounts
+from mixdist.measures.definition import Ratio, Term, register_measure
+from mixdist.measures.formulas import gaps_between, mismatches
+from mixdist.table.roles import as_names
+
+
+@register_measure(
+    "gower",
+    needs="table",
+    numeric=True,
+    keeps_constant=True,
+    compares_unseen=True,
+    levels_option="asymmetric",
+    equal_at_zero=True,
+    separates=True,
+    triangle=True,
+    citation="Gower (1971), Biometrics 27, 857-871",
+    verified="verified against daisy of R cluster 2.1.8",
+)
+def gower(table: TableCounts, asymmetric: Any = ()) -> list[Term]:
+    """The mean over columns of a mismatch, or of a difference as a share of the range::
+
+        nominal   0 if equal, else 1
+        numeric   |x - y| / (max - min)
+        ordinal   as numeric, on positions in the declared list of levels
+
+    `asymmetric` lists true-or-false columns in which a shared absence says nothing, and is
+    skipped like a gap. For other labels, map each name to the level that means present. With
+    such columns the triangle inequality is not promised.
+    """
+    if not isinstance(asymmetric, Mapping):
+        asymmetric = dict.fromkeys(as_names(asymmetric), True)
+    return [
+        _presence(column, asymmetric[column.name]) if column.name in asymmetric else _term(column)
+        for column in table.columns
+    ]
+
+
+def _term(column: ColumnCounts) -> Term:
+    if column.kind == "numeric":
+        return float(column.variance > 0)
+    if column.kind == "nominal":
+        return mismatches(len(column.levels))
+    reach = np.ptp(np.flatnonzero(column.counts))
+    return gaps_between(np.arange(len(column.levels)) / (reach or np.inf))
+
+
+def _presence(column: ColumnCounts, present: object) -> Ratio:
+    has = np.array([level == present for level in column.levels])
+    if np.count_nonzero(~has) > 1:
+        raise MixdistError(
+            f"Column {column.name!r} is listed as asymmetric, so it needs the level {present!r} "
+            f"and at most one other, but it has {listing(column.levels)}. To say which level "
+            f"means present, pass asymmetric={{{column.name!r}: level}}."
+        )
+    return Ratio(mismatches(len(has)), (has[:, None] | has).astype(float))

@@ -1,0 +1,201 @@
+"""The table as one method sees it: each column as levels, as bins, or as scaled numbers."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from mixdist.arrays import Floats, Ints
+from mixdist.engine.rows import Rows
+from mixdist.errors import listing
+from mixdist.table.cells import Cells
+from mixdist.table.dtypes import plain_label
+from mixdist.table.schema import Column
+from mixdist.table.table import Table
+
+_FLATTENED = 0.05  # the middle 90% of values lie within this share of the range
+_FARTHEST = 1e100  # a new value's square must stay finite
+_FEW_EDGES = 24
+
+
+@dataclass(frozen=True, eq=False)
+class LevelView:
+    """A categorical column, by those of its levels that are `kept`."""
+
+    column: Column
+    kept: Ints
+
+    @classmethod
+    def of(cls, column: Column, *, whole_scale: bool = False) -> "LevelView":
+        """The levels that occur or, for `whole_scale`, all that were declared."""
+        return cls(column, np.flatnonzero((column.counts > 0) | whole_scale))
+
+    @property
+    def levels(self) -> tuple[Any, ...]:
+        """The labels, in coding order."""
+        return tuple(self.column.levels[code] for code in self.kept.tolist())
+
+    @property
+    def counts(self) -> Floats:
+        """The weight at each level."""
+        return self.column.counts[self.kept]
+
+    def encode(self, cells: NDArray[Any], out: Ints) -> None:
+        """Write the codes. Any level that was not kept is a gap."""
+        size = len(self.kept)
+        if size == len(self.column.levels) and cells.dtype == np.int16:
+            np.minimum(cells.view(np.uint16), np.full(len(cells), size, np.uint16), out=out)
+        else:
+            lookup = np.full(len(self.column.levels) + 1, size, dtype=np.uint16)
+            lookup[self.kept] = np.arange(size)
+            out[:] = lookup.take(np.minimum(cells, len(self.column.levels)))
+
+
+@dataclass(frozen=True, eq=False)
+class BinnedView:
+    """A numeric column as ordered bins, each from its least to its greatest fitted value."""
+
+    column: Column
+    lows: Floats
+    highs: Floats
+    counts: Floats
+
+    @classmethod
+    def of(cls, table: Table, column: Column, bins: int) -> "BinnedView":
+        """Cut at mid-ranks, so that neither skew nor an outlier can flatten the column."""
+        values, counts = table.distribution(column.name)
+        firsts = np.arange(len(values))
+        if len(values) > bins:
+            running = counts.cumsum()
+            cut = np.floor(bins * (running - counts / 2) / running[-1] + 1e-11)
+            firsts = np.flatnonzero(np.diff(np.minimum(cut, bins - 1), prepend=-1))
+        lasts = np.append(firsts[1:], len(values)) - 1
+        return cls(column, values[firsts], values[lasts], np.add.reduceat(counts, firsts))
+
+    @property
+    def merges(self) -> bool:
+        """Whether any bin holds more than one value."""
+        return bool((self.lows < self.highs).any())
+
+    @property
+    def levels(self) -> tuple[Any, ...]:
+        """Intervals, or the values themselves if each has a bin of its own."""
+        lows, highs = (self.column.unit.restore(ends).tolist() for ends in (self.lows, self.highs))
+        if not self.merges:
+            return tuple(map(plain_label, lows))
+        return tuple(
+            pd.Interval(plain_label(low), plain_label(high), "both")
+            for low, high in zip(lows, highs, strict=True)
+        )
+
+    def encode(self, cells: NDArray[Any], out: Ints) -> None:
+        """Write the bin of the nearest fitted value, the lower on a tie."""
+        below, above = self.highs[:-1], self.lows[1:]
+        edges = np.minimum(below + (above - below) / 2, np.nextafter(above, -np.inf))
+        if len(edges) > _FEW_EDGES:
+            out[:] = np.searchsorted(edges, cells)
+        else:
+            bins = np.zeros(len(cells), dtype=np.uint8)
+            for edge in edges:
+                bins += (cells > edge).view(np.uint8)
+            out[:] = bins
+        out[np.isnan(cells)] = len(self.counts)
+
+
+@dataclass(frozen=True, eq=False)
+class NumericView:
+    """A numeric column scaled to run from 0 to 1, with its spread on that scale."""
+
+    column: Column
+    variance: float
+    mean_gap: float
+    is_flattened: bool
+
+    @classmethod
+    def of(cls, table: Table, column: Column) -> "NumericView":
+        """Measure the spread: the variance, and the mean difference between two values."""
+        values, counts = table.distribution(column.name)
+        scaled = (values - column.low) / (column.high - column.low or 1)
+        shares = counts / counts.sum()
+        below = shares.cumsum()
+        variance = (shares * (scaled - (shares * scaled).sum()) ** 2).sum()
+        mean_gap = 2 * (np.diff(scaled) * below[:-1] * (1 - below[:-1])).sum()
+        low, high = scaled[np.searchsorted(below, [0.05, 0.95])]
+        return cls(
+            column, float(variance), float(mean_gap), column.varies and high - low < _FLATTENED
+        )
+
+    @property
+    def span(self) -> float:
+        """The fitted range, or 1 for a constant column."""
+        return self.column.high - self.column.low or 1.0
+
+    def encode(self, cells: NDArray[Any], out: Floats) -> None:
+        """Write the scaled values. New ones may lie outside 0 to 1."""
+        with np.errstate(over="ignore"):
+            np.subtract(cells, self.column.low, out=out)
+            out /= self.span
+        np.clip(out, -_FARTHEST, _FARTHEST, out=out)
+
+    def decode(self, scaled: Floats) -> pd.Index:
+        """Scaled values in the user's own units."""
+        return self.column.unit.restore(self.column.low + scaled * self.span)
+
+
+CategoricalView = LevelView | BinnedView
+ColumnView = CategoricalView | NumericView
+
+
+class View:
+    """Column views in the table's order. In `Rows` the categorical ones come first."""
+
+    def __init__(self, columns: Sequence[ColumnView]) -> None:
+        self.columns = list(columns)
+        self.categorical = [view for view in columns if not isinstance(view, NumericView)]
+        self.numeric = [view for view in columns if isinstance(view, NumericView)]
+
+    @property
+    def names(self) -> list[Hashable]:
+        """The columns' names, in the table's order."""
+        return [view.column.name for view in self.columns]
+
+    def encode(self, cells: Cells) -> Rows:
+        """The rows as the engine takes them."""
+        codes = np.empty((len(self.categorical), len(cells.index)), dtype=np.uint16)
+        values = np.empty((len(self.numeric), len(cells.index)))
+        for view, line in zip([*self.categorical, *self.numeric], [*codes, *values], strict=True):
+            view.encode(cells.columns[view.column.name], line)
+        sizes = np.array([len(view.counts) for view in self.categorical], dtype=np.int64)
+        return Rows(codes, sizes, values)
+
+    def decode(self, rows: Rows) -> pd.DataFrame:
+        """Rows in the user's own labels and units. A binned column shows its bins."""
+        columns: dict[Hashable, Any] = {}
+        for view, codes in zip(self.categorical, rows.codes, strict=True):
+            if isinstance(view, LevelView):
+                columns[view.column.name] = view.column.categorical(np.append(view.kept, -1)[codes])
+            else:
+                known = np.where(codes < len(view.counts), codes.astype(int), -1)
+                bins = pd.Index(view.levels)
+                columns[view.column.name] = pd.Categorical.from_codes(known, bins, ordered=True)
+        for numeric, values in zip(self.numeric, rows.values, strict=True):
+            columns[numeric.column.name] = numeric.decode(values)
+        return pd.DataFrame({name: columns[name] for name in self.names})
+
+    def notes(self) -> list[str]:
+        """What the user should know about how numeric columns were treated."""
+        notes = []
+        if binned := [
+            v.column.name for v in self.columns if isinstance(v, BinnedView) and v.merges
+        ]:
+            notes.append(f"Binned by rank, as the method compares levels: {listing(binned)}.")
+        if flattened := [view.column.name for view in self.numeric if view.is_flattened]:
+            notes.append(
+                f"A few outlying values flatten {listing(flattened)}: the middle 90% of values "
+                "cover under 5% of the range. Check for codes such as 9999, take logarithms, or "
+                'use a measure that bins by rank, such as "udm".'
+            )
+        return notes

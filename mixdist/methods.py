@@ -1,0 +1,73 @@
+"""The public calls that name, configure and list methods."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from mixdist.algorithms.definition import ALGORITHMS, Algorithm, ConfiguredAlgorithm
+from mixdist.measures.definition import MEASURES, ConfiguredMeasure, Measure
+from mixdist.registry import Defined
+
+
+def measure(name: str | ConfiguredMeasure, /, **options: Any) -> ConfiguredMeasure:
+    """A measure with options, to pass as ``measure=``.
+
+    Examples
+    --------
+    >>> import mixdist as md
+    >>> md.measure("EMD", numeric="range")
+    emd(numeric='range')
+    """
+    return MEASURES.configure(name, **options)
+
+
+def algorithm(name: str | ConfiguredAlgorithm, /, **options: Any) -> ConfiguredAlgorithm:
+    """An algorithm with options, to pass as ``algorithm=``.
+
+    Examples
+    --------
+    >>> import mixdist as md
+    >>> md.algorithm("kmodes", center="mode", init="random")
+    kmd(center='mode', init='random')
+    """
+    return ALGORITHMS.configure(name, **options)
+
+
+def list_measures() -> pd.DataFrame:
+    """Every measure by its first name, with what it declares."""
+
+    def properties(measure: Measure) -> dict[str, Any]:
+        kinds = ["nominal", *["ordinal"] * measure.ordered, *["numeric"] * measure.numeric]
+        declared = ["needs", "combine", "equal_at_zero", "separates", "triangle"]
+        return {"kinds": tuple(kinds), **{name: getattr(measure, name) for name in declared}}
+
+    return _catalogue(MEASURES.all(), properties)
+
+
+def list_algorithms() -> pd.DataFrame:
+    """Every algorithm by its first name, with what it declares."""
+
+    def properties(algorithm: Algorithm) -> dict[str, Any]:
+        kinds = ("nominal", "ordinal", "numeric")
+        return {"title": algorithm.title, "kinds": kinds, "measure": algorithm.measure}
+
+    return _catalogue(ALGORITHMS.all(), properties)
+
+
+def _catalogue(
+    methods: Sequence[Defined], properties: Callable[[Defined], dict[str, Any]]
+) -> pd.DataFrame:
+    rows = [
+        {
+            "name": method.name,
+            "aliases": method.aliases,
+            **properties(method),
+            "options": method.defaults,
+            "citation": method.citation,
+            "verified": method.verified,
+            "package": method.package,
+        }
+        for method in methods
+    ]
+    return pd.DataFrame(rows).set_index("name")

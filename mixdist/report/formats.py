@@ -1,0 +1,39 @@
+"""Numbers and labels as summaries show them."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+def number(value: float, digits: int = 4) -> str:
+    """About `digits` significant digits, without an exponent in the everyday range."""
+    if np.isnan(value):
+        return "-"
+    if 10 ** (digits - 1) <= abs(value) < 1e15:
+        return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.0f}"
+    return f"{value:.{digits}g}"
+
+
+def decimals(value: float, places: int = 3) -> str:
+    """An index such as a silhouette."""
+    return "-" if np.isnan(value) else f"{value:z.{places}f}"
+
+
+def percent(share: float, places: int = 0) -> str:
+    """A share of 1 as a percentage."""
+    return "-" if np.isnan(share) else f"{share:z.{places}%}"
+
+
+def amount(weight: float) -> str:
+    """A count, with a decimal only if weights made it fractional."""
+    return f"{weight:,.0f}" if abs(weight - round(weight)) < 1e-6 else f"{weight:,.1f}"
+
+
+def label(value: Any) -> str:
+    """A level or a center, as the user would write it."""
+    if pd.isna(value) is True:
+        return "<NA>"
+    if isinstance(value, pd.Timestamp):
+        return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
+    return str(value)

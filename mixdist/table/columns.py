@@ -1,0 +1,177 @@
+"""Read one column of the fitted table: first its cells, then, given weights, its schema."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from mixdist.arrays import Floats
+from mixdist.errors import MixdistError, listing, suggestion
+from mixdist.limits import MAX_LEVELS
+from mixdist.table import screening
+from mixdist.table.dtypes import kind_of, plain_label, plain_series
+from mixdist.table.labels import GAP, Labelled, count_codes, read_labels, sorted_labels
+from mixdist.table.quantities import read_quantities
+from mixdist.table.roles import Role
+from mixdist.table.schema import Column
+from mixdist.table.spelling import UNKNOWN, match_levels, merge_spellings, respelling_notes
+
+IDENTIFIER = "identifier"
+NO_VALUES = "no values"
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """A column as read, with its cells."""
+
+    column: Column
+    cells: NDArray[Any]
+    has_gaps: bool
+    left_out: str = ""
+    notes: list[str] = field(default_factory=list)
+    unseen: list[Any] = field(default_factory=list)
+
+
+def read_column(series: pd.Series, role: Role, copies: Floats | None) -> Draft:
+    """Read the cells as their role or their dtype says. Each row counts `copies` times."""
+    series = plain_series(series, role.name)
+    kind = role.kind or kind_of(series)
+    if kind == "numeric":
+        draft = _read_numeric(series, role, copies)
+    else:
+        draft = _read_categorical(series, role, Column(role.name, kind), copies)
+    if draft.column.is_empty and not draft.left_out:
+        return replace(draft, left_out=NO_VALUES)
+    return draft
+
+
+def read_classes(series: pd.Series) -> Labelled:
+    """Known classes as codes, in their own order if they have one."""
+    series = plain_series(series, series.name)
+    found = read_labels(series)
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return found
+    if all(isinstance(label, str) for label in found.labels):
+        found, _ = merge_spellings(found, series.name or "truth")
+    return found.arranged(sorted_labels(found.labels))
+
+
+def with_gap_level(draft: Draft) -> Draft:
+    """Make a nominal column's gaps one more level, placed last."""
+    column = draft.column
+    if column.kind != "nominal" or not draft.has_gaps:
+        return draft
+    cells = draft.cells.copy()
+    cells[cells == GAP] = len(column.levels)
+    counts = np.append(column.counts, column.gaps)
+    column = replace(column, levels=(*column.levels, None), counts=counts)
+    return replace(draft, column=column, cells=cells, has_gaps=False)
+
+
+def weighted(draft: Draft, weights: Floats) -> Draft:
+    """Count the column again by weight. What only rows of weight 0 hold is not learnt."""
+    column = draft.column
+    if column.kind == "numeric":
+        low, high = _range(draft.cells[weights > 0], column.name)
+        return replace(draft, column=replace(column, low=low, high=high))
+
+    counts = count_codes(draft.cells, len(column.levels), weights)
+    found = Labelled(draft.cells, list(column.levels), counts)
+    known = len(column.levels)
+    if not column.declared and not counts[:-1].all():
+        known = int(np.count_nonzero(counts[:-1]))
+        found = found.arranged([found.labels[i] for i in np.argsort(counts[:-1] == 0, stable=True)])
+    column = replace(column, levels=tuple(found.labels[:known]), counts=found.counts[:known])
+    return replace(draft, column=column, cells=found.codes, unseen=found.labels[known:])
+
+
+def refuse_undeclared(name: Hashable, values: list[Any], levels: list[Any]) -> MixdistError:
+    """The error for values that have no place on a declared scale."""
+    return MixdistError(
+        f"Column {name!r} has {listing(values)}, which its declared levels do not include. "
+        f"Add it to the levels, correct it, or make it missing. {suggestion(values[0], levels)}"
+    )
+
+
+def _read_numeric(series: pd.Series, role: Role, copies: Floats | None) -> Draft:
+    values, unit = read_quantities(series, role.name)
+    low, high = _range(values, role.name)
+    gaps = np.isnan(values)
+    count = np.count_nonzero(gaps) if copies is None else copies[gaps].sum()
+    column = Column(role.name, "numeric", int(count), unit=unit, low=low, high=high)
+    is_identifier = (
+        not role.named
+        and unit.sort == "numbers"
+        and screening.is_number_identifier(role.name, values, copies)
+    )
+    return Draft(column, values, bool(gaps.any()), IDENTIFIER if is_identifier else "")
+
+
+def _range(values: Floats, name: Hashable) -> tuple[float, float]:
+    low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+    if high - low == np.inf:
+        raise MixdistError(f"The range of column {name!r} is too wide for a float. Rescale it.")
+    return low, high
+
+
+def _read_categorical(
+    series: pd.Series, role: Role, column: Column, copies: Floats | None
+) -> Draft:
+    found = read_labels(series, copies)
+    dtype = series.dtype if isinstance(series.dtype, pd.CategoricalDtype) else None
+    categories = [plain_label(label) for label in dtype.categories.tolist()] if dtype else []
+    scale = role.levels
+    if scale is None and column.kind == "ordinal" and dtype and dtype.ordered:
+        scale = categories
+    is_text = all(isinstance(label, str) for label in found.labels)
+
+    notes: list[str] = []
+    if scale is not None:
+        found, notes = _place_on_scale(found, [plain_label(level) for level in scale], role.name)
+    else:
+        if is_text and role.kind is None and not dtype:
+            notes += screening.screen_text(found, role.name)
+        if is_text and not role.named and screening.is_text_identifier(found):
+            column = replace(column, gaps=int(found.counts[-1]))
+            return Draft(column, found.codes, False, IDENTIFIER, notes)
+        if is_text and not dtype:
+            found, merged = merge_spellings(found, role.name)
+            notes += merged
+        found = found.arranged(sorted_labels(found.labels))
+        if column.kind == "ordinal" and any(isinstance(label, str) for label in found.labels):
+            raise _refuse_unordered(role.name, found.labels)
+
+    if len(found.labels) > MAX_LEVELS:
+        raise MixdistError(
+            f"Column {role.name!r} has {len(found.labels):,} levels, and the limit is "
+            f"{MAX_LEVELS:,}. Group its rare levels, declare it numeric, or leave it out."
+        )
+    column = replace(
+        column,
+        gaps=int(found.counts[-1]),
+        levels=tuple(found.labels),
+        counts=found.counts[:-1],
+        declared=scale is not None,
+        shown=tuple(categories) if column.kind == "nominal" else (),
+    )
+    return Draft(column, found.codes, bool(found.codes.min() == GAP), notes=notes)
+
+
+def _place_on_scale(
+    found: Labelled, scale: list[Any], name: Hashable
+) -> tuple[Labelled, list[str]]:
+    codes = match_levels(found.labels, scale, digits=True)
+    strays = [label for label, code in zip(found.labels, codes, strict=True) if code == UNKNOWN]
+    if strays:
+        raise refuse_undeclared(name, sorted_labels(strays), scale)
+    return found.recoded(codes, scale), respelling_notes(name, found.labels, codes, scale)
+
+
+def _refuse_unordered(name: Hashable, labels: list[Any]) -> MixdistError:
+    return MixdistError(
+        f"Column {name!r} is declared ordinal, but its labels have no order. List them from "
+        f"lowest to highest: ordinal={{{name!r}: [{listing(labels, 100)}]}}"
+    )

@@ -1,0 +1,145 @@
+"""Read a formula as text. Nothing in it is ever run, and nothing here knows the table."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from mixdist.errors import MixdistError, suggestion
+
+Kind = Literal["ordinal", "nominal", "numeric"]
+
+_KINDS: dict[str, Kind] = {
+    "ordinal": "ordinal",
+    "ordered": "ordinal",
+    "nominal": "nominal",
+    "C": "nominal",
+    "numeric": "numeric",
+}
+_QUOTED = re.compile(r"""`[^`]*`|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""", re.DOTALL)
+_MASK = re.compile(r"_quoted_(\d+)_")
+_CALL = re.compile(r"([\w.]+)\(\s*([\w.]+)\s*(?:,(.*))?\)", re.DOTALL)
+_GRAMMAR = (
+    "A formula has column names (in backticks if they hold spaces or signs), '.', '+', '-', "
+    "ordinal(x), ordinal(x, ['low', 'high']), nominal(x) and numeric(x)."
+)
+
+
+@dataclass(frozen=True)
+class Term:
+    """One column of a formula. A `name` of None is the dot."""
+
+    name: str | None
+    removed: bool = False
+    kind: Kind | None = None
+    levels: list[object] | None = None
+
+
+@dataclass(frozen=True)
+class Formula:
+    """The name on the left of `~`, if any, and the terms on its right, in order."""
+
+    truth: str | None
+    terms: list[Term]
+
+
+def parse_formula(text: str) -> Formula:
+    """Split a formula into its terms."""
+    return _Reader(text).formula()
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        # formulaic loses count of the brackets in a level such as "(0, 10]", so quoted text is
+        # masked before the tokenizer sees it.
+        self.text = text
+        self.quoted: list[str] = []
+        self.masked = _QUOTED.sub(self._mask, text)
+        if len(_MASK.findall(self.masked)) != len(self.quoted):
+            raise self._refusal("it has a name of the form _quoted_1_, which needs backticks")
+
+    def formula(self) -> Formula:
+        left, _, right = self.masked.rpartition("~")
+        if "~" in left:
+            raise self._refusal("it has more than one '~'")
+        terms = list(self._terms(right))
+        if not left.strip():
+            return Formula(None, terms)
+        truth, *others = self._terms(left)
+        if others or truth.name is None or truth.removed:
+            raise self._refusal("the left of '~' must be the one column of known classes")
+        return Formula(truth.name, terms)
+
+    def _terms(self, side: str) -> Iterator[Term]:
+        brackets = [False]  # whether the terms of each open bracket are being removed
+        minus, wants_term = False, True
+        for kind, token in self._tokens(side):
+            if kind == "operator" and token in ("+", "-") and not minus:
+                minus, wants_term = token == "-", True
+            elif token == "(" and wants_term:
+                brackets.append(brackets[-1] != minus)
+                minus = False
+            elif token == ")" and not wants_term and len(brackets) > 1:
+                brackets.pop()
+            elif kind in ("operator", "context"):
+                raise self._refusal(f"{token!r} has no meaning there")
+            elif not wants_term:
+                raise self._refusal(f"a '+' or '-' is missing before {self._unmask(token)}")
+            else:
+                yield self._term(token, kind == "python", brackets[-1] != minus)
+                minus, wants_term = False, False
+        if wants_term or len(brackets) > 1:
+            raise self._refusal("it ends too early")
+
+    def _tokens(self, side: str) -> list[tuple[str, str]]:
+        from formulaic.errors import FormulaicError
+        from formulaic.parser.algos import tokenize
+
+        try:
+            return [(token.kind.value, token.token) for token in tokenize(side) if token.kind]
+        except FormulaicError:
+            raise self._refusal("a bracket or a quotation mark is not closed") from None
+
+    def _term(self, token: str, is_call: bool, removed: bool) -> Term:
+        if not is_call:
+            return Term(None if token == "." else self._name(token), removed)
+        call = _CALL.fullmatch(token)
+        if not call:
+            raise self._refusal(f"{self._unmask(token)} is not a column, and no code is run")
+        function, name, arguments = call.groups()
+        if function not in _KINDS:
+            hint = suggestion(function, _KINDS)
+            raise self._refusal(f"{self._unmask(function)}() is not a kind of column", hint)
+        levels = None
+        if arguments and arguments.strip():
+            if _KINDS[function] != "ordinal":
+                raise self._refusal(f"{function}() takes a column and nothing else")
+            levels = self._levels(self._unmask(arguments))
+        return Term(None if name == "." else self._name(name), removed, _KINDS[function], levels)
+
+    def _levels(self, argument: str) -> list[object]:
+        literal = re.sub(r"^\s*levels\s*=", "", argument).strip()
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                levels = ast.literal_eval(literal)
+        except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+            levels = None
+        if not isinstance(levels, list | tuple):
+            raise self._refusal(f"the levels {literal} are not a plain list of values")
+        return list(levels)
+
+    def _name(self, token: str) -> str:
+        name = self._unmask(token)
+        return name[1:-1] if _MASK.fullmatch(token) else name
+
+    def _mask(self, match: re.Match[str]) -> str:
+        self.quoted.append(match[0])
+        return f"_quoted_{len(self.quoted) - 1}_"
+
+    def _unmask(self, text: str) -> str:
+        return _MASK.sub(lambda match: self.quoted[int(match[1])], text)
+
+    def _refusal(self, cause: str, remedy: str = _GRAMMAR) -> MixdistError:
+        return MixdistError(f"Cannot read the formula {self.text!r}: {cause}. {remedy}")

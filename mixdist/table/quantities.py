@@ -1,0 +1,112 @@
+"""Numbers, dates and durations as floats, without loss of precision, and back."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from datetime import tzinfo
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from mixdist.arrays import Floats
+from mixdist.errors import MixdistError, listing
+from mixdist.table.dtypes import kind_of, plain_series
+
+_TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+_EXACT_IN_FLOAT = 2**53
+
+
+@dataclass(frozen=True)
+class Unit:
+    """What a numeric column's floats mean: steps from `origin`, in seconds for times."""
+
+    sort: Literal["numbers", "dates", "durations"] = "numbers"
+    origin: int = 0
+    zone: tzinfo | None = None
+
+    def restore(self, values: Floats) -> pd.Index:
+        """The user's own values for these floats."""
+        if self.sort == "numbers":
+            return pd.Index(values + self.origin)
+        gaps = np.isnan(values)
+        micros = np.round(np.where(gaps, 0, values) * 1e6).astype(np.int64) + self.origin * 10**6
+        micros[gaps] = np.iinfo(np.int64).min
+        if self.sort == "durations":
+            return pd.TimedeltaIndex(micros.view("m8[us]"))
+        dates = pd.DatetimeIndex(micros.view("M8[us]"))
+        return dates.tz_localize("UTC").tz_convert(self.zone) if self.zone else dates
+
+
+def read_quantities(
+    series: pd.Series, name: Hashable, fitted: Unit | None = None
+) -> tuple[Floats, Unit]:
+    """Floats for a plain series, NaN for gaps, in the `fitted` unit or in one chosen here."""
+    if kind_of(series) != "numeric" and series.dtype.kind != "b":
+        series = _parse(series, name, fitted)
+    unit = _unit_of(series)
+    if fitted is not None:
+        if series.isna().all():
+            return np.full(len(series), np.nan), fitted
+        if (unit.sort, unit.zone is None) != (fitted.sort, fitted.zone is None):
+            raise MixdistError(
+                f"Column {name!r} held {_describe(fitted)} in fitting, and now holds "
+                f"{_describe(unit)}. Convert it first."
+            )
+        unit = fitted
+
+    values = _as_floats(series, unit)
+    if np.isinf(values).any():
+        raise MixdistError(
+            f"Column {name!r} holds infinity, first in row {series.index[np.isinf(values)][0]!r}. "
+            "Replace it with a number or with a missing value."
+        )
+    return values, unit
+
+
+def _unit_of(series: pd.Series) -> Unit:
+    if series.dtype.kind == "m":
+        return Unit("durations")
+    if series.dtype.kind == "M":
+        first = series.min()
+        return Unit("dates", 0 if pd.isna(first) else int(first.timestamp()), series.dt.tz)
+    if series.dtype.kind in "iu" and series.count():
+        low, high = int(series.min()), int(series.max())
+        if max(-low, high) > _EXACT_IN_FLOAT > high - low:
+            return Unit(origin=low)
+    return Unit()
+
+
+def _as_floats(series: pd.Series, unit: Unit) -> Floats:
+    array: Any = series.array
+    if unit.sort != "numbers":
+        per_second = _TICKS_PER_SECOND[array.unit]
+        seconds, ticks = np.divmod(array.view("i8"), per_second)
+        return np.where(array.isna(), np.nan, (seconds - unit.origin) + ticks / per_second)
+    if unit.origin and series.dtype.kind in "iu":
+        low = int(series.min())
+        return _as_floats(series - low, Unit()) + float(low - unit.origin)
+    values: Floats = series.to_numpy(dtype=np.float64, na_value=np.nan, copy=True)
+    return values - unit.origin if unit.origin else values
+
+
+def _parse(series: pd.Series, name: Hashable, fitted: Unit | None) -> pd.Series:
+    """Read text or a Categorical that is meant to be numeric."""
+    series = plain_series(series.astype(object), name)
+    if series.dtype != object:
+        return series
+    text = series.map(lambda value: str(value).strip() or None, na_action="ignore")
+    numbers = pd.to_numeric(text, errors="coerce")
+    if unread := text[numbers.isna() & text.notna()].unique().tolist():
+        expected = fitted.sort if fitted else "numbers"
+        raise MixdistError(
+            f"Column {name!r} should hold {expected}, but has the text {listing(unread, 4)}. "
+            "Convert it first, or read the file with pandas' decimal=, thousands=, na_values= "
+            "or parse_dates=."
+        )
+    return numbers
+
+
+def _describe(unit: Unit) -> str:
+    if unit.sort != "dates":
+        return unit.sort
+    return f"dates {'with' if unit.zone else 'without'} a time zone"

@@ -1,0 +1,197 @@
+"""The one door for tables: the arguments that every public call shares, read into a Table."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any, TypedDict, get_args
+
+import numpy as np
+import pandas as pd
+
+from mixdist.arrays import Bools, Floats
+from mixdist.errors import MixdistError, check_choice, counted, listing, warn
+from mixdist.table.cells import Cells, gaps_in, rows_kept
+from mixdist.table.columns import (
+    IDENTIFIER,
+    NO_VALUES,
+    Draft,
+    read_column,
+    weighted,
+    with_gap_level,
+)
+from mixdist.table.duplicates import duplicate_notes
+from mixdist.table.formula import parse_formula
+from mixdist.table.roles import Names, Ordinals, Role, assign_roles, find_written
+from mixdist.table.schema import Missing, Schema
+from mixdist.table.table import Table
+from mixdist.table.weights import (
+    by_row,
+    names_column,
+    read_column_weights,
+    read_weights,
+    refuse_rows,
+    rescaled,
+)
+from mixdist.workers import Workers
+
+
+class TableKeywords(TypedDict, total=False):
+    """The keywords that describe a table, and how to work on it. See `mixdist.fit`."""
+
+    ordinal: Ordinals | None
+    nominal: Names | None
+    numeric: Names | None
+    weights: Any
+    freq_weights: Any
+    column_weights: Mapping[Any, float] | None
+    missing: Missing
+    n_jobs: int | None
+    progress: bool | None
+
+
+def as_frame(data: Any, argument: str = "The table") -> pd.DataFrame:
+    """A DataFrame for whatever table the user gave."""
+    if isinstance(data, pd.DataFrame):
+        return data
+    if hasattr(data, "to_pandas"):  # Polars and Arrow
+        return pd.DataFrame(data.to_pandas())
+    if isinstance(data, pd.Series | np.ndarray | list | dict):
+        try:
+            return pd.DataFrame(data)
+        except ValueError as error:
+            raise MixdistError(f"{argument} is not rows by columns: {error}") from error
+    raise MixdistError(
+        f"{argument} must be a pandas DataFrame, not {type(data).__name__}. "
+        "Read a file with pandas first."
+    )
+
+
+def read_table(
+    data: Any, formula: str | None, keywords: TableKeywords, truth: Any, workers: Workers
+) -> Table:
+    """Check and encode a table as the formula and keywords describe it."""
+    frame = as_frame(data)
+    if not len(frame):
+        raise MixdistError("The table has no rows.")
+    missing = keywords.get("missing", "skip")
+    check_choice("missing", missing, get_args(Missing))
+    roles, truth = _roles(frame, formula, keywords, truth)
+    sampling = read_weights(frame, keywords.get("weights"), "weights")
+    frequencies = read_weights(frame, keywords.get("freq_weights"), "freq_weights")
+    counts = None if frequencies is None else np.nan_to_num(frequencies)
+
+    columns = [(frame[role.name], role) for role in roles]
+    work = 4 * len(frame) * len(roles) if len(frame) > 20_000 else 0
+    drafts = workers.map(lambda column: read_column(*column, counts), columns, work=work)
+    left_out = {draft.column.name: draft.left_out for draft in drafts if draft.left_out}
+    used = [draft for draft in drafts if not draft.left_out]
+    if not used:
+        raise no_column_left(left_out)
+    if missing == "level":
+        used = [with_gap_level(draft) for draft in used]
+
+    checked = drafts if missing == "raise" else used
+    gaps = {draft.column.name: gaps_in(draft.cells) for draft in checked if draft.has_gaps}
+    kept = rows_kept(frame.index, gaps, missing)
+    empty = np.all(list(gaps.values()), axis=0) if len(gaps) == len(used) else np.zeros_like(kept)
+    weights, copies = _row_weights(frame.index, kept & ~empty, sampling, frequencies)
+    is_plain = bool((weights == 1).all())
+    if not is_plain:
+        used = workers.map(lambda draft: weighted(draft, weights), used, work=work)
+        left_out |= {draft.column.name: NO_VALUES for draft in used if draft.column.is_empty}
+
+    notes = _left_out_notes(left_out) + [note for draft in drafts for note in draft.notes]
+    notes += _row_notes(empty, kept, counts) + duplicate_notes(used)
+    return Table(
+        Schema({draft.column.name: draft.column for draft in drafts + used}, left_out, missing),
+        _cells(frame.index, used, kept),
+        weights,
+        copies,
+        is_plain,
+        read_column_weights(frame, keywords.get("column_weights")),
+        None if truth is None else by_row(frame, truth, "truth").copy(),
+        tuple(notes),
+    )
+
+
+def no_column_left(left_out: Mapping[Hashable, str]) -> MixdistError:
+    """The error for a table whose every column had to be left out."""
+    reasons = [f"{name!r} ({reason})" for name, reason in left_out.items()]
+    return MixdistError(
+        f"No column tells the rows apart, so there is only 1 distinct row. Left out: "
+        f"{', '.join(reasons[:8])}{', ...' if len(reasons) > 8 else ''}. Give a column that varies"
+        + (", or name an identifier to use it." if IDENTIFIER in left_out.values() else ".")
+    )
+
+
+def _roles(
+    frame: pd.DataFrame, text: str | None, keywords: TableKeywords, truth: Any
+) -> tuple[list[Role], Any]:
+    formula = None if text is None else parse_formula(text)
+    if formula and formula.truth is not None:
+        if truth is not None:
+            raise MixdistError("The known classes are given twice, by truth= and by the formula.")
+        truth = find_written(frame, formula.truth)
+    beside = {
+        "weights": keywords.get("weights"),
+        "freq_weights": keywords.get("freq_weights"),
+        "truth": truth,
+    }
+    set_aside = {}
+    for argument, given in beside.items():
+        if names_column(given):
+            set_aside[given] = argument
+        elif _is_own_column(frame, given):
+            set_aside[given.name] = argument
+    declared: Any = {kind: keywords.get(kind) for kind in ("ordinal", "nominal", "numeric")}
+    return assign_roles(frame, formula, declared, set_aside), truth
+
+
+def _is_own_column(frame: pd.DataFrame, given: object) -> bool:
+    """Whether `given` is `frame[name]`, which must stay out just as its name would."""
+    if not isinstance(given, pd.Series) or given.name not in set(frame.columns):
+        return False
+    own = frame[given.name]
+    return own.equals(given.reindex(frame.index) if given.index.is_unique else given)
+
+
+def _row_weights(
+    index: pd.Index, takes_part: Bools, sampling: Floats | None, frequencies: Floats | None
+) -> tuple[Floats, Floats]:
+    if not takes_part.any():
+        raise MixdistError('Every row has a gap, so missing="drop" leaves none. Use "skip".')
+    copies = takes_part.astype(float)
+    if frequencies is not None:
+        refuse_rows(index, np.isnan(frequencies) & takes_part, "freq_weights is missing")
+        copies = np.where(takes_part, frequencies, 0)
+    if sampling is not None:
+        refuse_rows(index, np.isnan(sampling) & (copies > 0), "weights is missing")
+        copies[sampling == 0] = 0
+    if not copies.any():
+        raise MixdistError("The weights of all rows are 0. Give some row a positive weight.")
+    return (copies if sampling is None else copies * rescaled(sampling, copies)), copies
+
+
+def _cells(index: pd.Index, drafts: list[Draft], kept: Bools) -> Cells:
+    columns = {draft.column.name: draft.cells for draft in drafts}
+    unseen = {draft.column.name: draft.unseen for draft in drafts if draft.unseen}
+    return Cells(index.copy(), columns, kept, unseen)
+
+
+def _left_out_notes(left_out: Mapping[Hashable, str]) -> list[str]:
+    notes = []
+    if names := [name for name, reason in left_out.items() if reason == IDENTIFIER]:
+        notes.append(
+            f"Left out as an identifier: {listing(names)}. To use such a column, name it in the "
+            "formula or declare its kind."
+        )
+        warn(notes[0])
+    if names := [name for name, reason in left_out.items() if reason == NO_VALUES]:
+        notes.append(f"Left out for having no values: {listing(names)}.")
+    return notes
+
+
+def _row_notes(empty: Bools, kept: Bools, counts: Floats | None) -> list[str]:
+    notes = []
+    for rows, cause in ((empty & kept, "no value at all"), (~kept, 'gaps (missing="drop")')):
+        if number := int(np.count_nonzero(rows) if counts is None else counts[rows].sum()):
+            notes.append(f"{counted(number, 'row')} with {cause} took no part.")
+    return notes

@@ -1,0 +1,146 @@
+"""Which columns take part, and what the formula and the keywords say about each."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from mixdist.errors import MixdistError, listing, suggestion
+from mixdist.table.formula import Formula, Kind
+
+Names = Hashable | Iterable[Hashable]
+Ordinals = Names | Mapping[Any, Iterable[Any] | None]
+
+
+@dataclass(frozen=True)
+class Role:
+    """What the user said of one column. `named` is false if it came in only with the rest."""
+
+    name: Hashable
+    kind: Kind | None = None
+    levels: list[Any] | None = None
+    named: bool = False
+
+
+def as_names(given: Any) -> list[Hashable]:
+    """A list of names, for a name or several."""
+    return list(given) if pd.api.types.is_list_like(given) else [given]
+
+
+def find_column(frame: pd.DataFrame, name: object, argument: str) -> Hashable:
+    """Return `name` if the table has such a column, and refuse it otherwise."""
+    if pd.api.types.is_hashable(name) and name in set(frame.columns):
+        return name
+    raise MixdistError(
+        f"{argument} names {name!r}, which is not a column of the table. "
+        + suggestion(name, frame.columns)
+    )
+
+
+def find_written(frame: pd.DataFrame, written: str) -> Hashable:
+    """Find a column by its name as a formula writes it, where 3 and "3" look alike."""
+    if written not in set(frame.columns):
+        for name in frame.columns:
+            if str(name) == written:
+                return name
+    return find_column(frame, written, "The formula")
+
+
+def require_unique(frame: pd.DataFrame, names: Iterable[Hashable]) -> None:
+    """Refuse if any of `names` belongs to several columns."""
+    if not frame.columns.is_unique:
+        repeated = set(frame.columns[frame.columns.duplicated()])
+        if clashes := list(dict.fromkeys(name for name in names if name in repeated)):
+            raise MixdistError(
+                f"More than one column is named {listing(clashes)}. Rename or drop the others."
+            )
+
+
+def assign_roles(
+    frame: pd.DataFrame,
+    formula: Formula | None,
+    declared: Mapping[Kind, Ordinals | None],
+    set_aside: Mapping[Hashable, str],
+) -> list[Role]:
+    """List the columns that take part. `set_aside` maps weights and truth to their keywords."""
+    others: list[Hashable] = [name for name in frame.columns if name not in set_aside]
+    if formula is None:
+        roles = {name: Role(name) for name in others}
+    else:
+        roles = _select(frame, formula, others)
+    for name in roles:
+        if set_aside.get(name) == "truth":
+            raise MixdistError(
+                f"Column {name!r} holds the known classes, so it cannot also be clustered. "
+                "Take it off the right of the formula."
+            )
+    for kind, declaration in declared.items():
+        for name, levels in _declarations(frame, kind, declaration):
+            if name in roles:
+                roles[name] = _declare(roles[name], kind, levels)
+    if not roles:
+        raise MixdistError("No column is left to use. Give a table or a formula with at least one.")
+    require_unique(frame, [*roles, *set_aside])
+    return list(roles.values())
+
+
+def _select(frame: pd.DataFrame, formula: Formula, dot: list[Hashable]) -> dict[Hashable, Role]:
+    roles: dict[Hashable, Role] = {}
+    for term in formula.terms:
+        for name in dot if term.name is None else [find_written(frame, term.name)]:
+            if term.removed:
+                roles.pop(name, None)
+                continue
+            role = roles.get(name, Role(name))
+            if term.kind is not None:
+                role = _declare(role, term.kind, term.levels)
+            roles[name] = replace(role, named=role.named or term.name is not None)
+    return roles
+
+
+def _declarations(
+    frame: pd.DataFrame, kind: Kind, declaration: Ordinals | None
+) -> Iterator[tuple[Hashable, Any]]:
+    if declaration is None:
+        return
+    if isinstance(declaration, Mapping):
+        if kind != "ordinal":
+            raise MixdistError(
+                f"{kind}= takes a name or a list of names. Only ordinal= has levels."
+            )
+        for name, levels in declaration.items():
+            yield find_column(frame, name, "ordinal="), levels
+        return
+    is_one_name = isinstance(declaration, tuple) and declaration in frame.columns
+    for name in [declaration] if is_one_name else as_names(declaration):
+        yield find_column(frame, name, f"{kind}="), None
+
+
+def _declare(role: Role, kind: Kind, levels: Any) -> Role:
+    if role.kind not in (None, kind):
+        raise MixdistError(
+            f"Column {role.name!r} is declared both {role.kind} and {kind}. Keep one of the two."
+        )
+    if levels is None:
+        return replace(role, kind=kind, named=True)
+    levels = _checked_levels(role.name, levels)
+    if role.levels not in (None, levels):
+        raise MixdistError(f"Column {role.name!r} is given two orders of levels. Keep one.")
+    return Role(role.name, kind, levels, named=True)
+
+
+def _checked_levels(name: Hashable, given: Any) -> list[Any]:
+    if not pd.api.types.is_list_like(given) or isinstance(given, Set | Mapping):
+        raise MixdistError(
+            f"The levels of column {name!r} must be a list, lowest first, not {given!r}."
+        )
+    levels = given.tolist() if hasattr(given, "tolist") else list(given)
+    seen = set()
+    for level in levels:
+        if not pd.api.types.is_hashable(level) or pd.isna(level) is True:
+            raise MixdistError(f"{level!r} cannot be a level of column {name!r}. Remove it.")
+        if level in seen:
+            raise MixdistError(f"The levels of column {name!r} list {level!r} twice. Keep one.")
+        seen.add(level)
+    return levels

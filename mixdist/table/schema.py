@@ -1,0 +1,79 @@
+"""What was learnt of each column. It is frozen, and replayed on new rows."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from mixdist.arrays import Floats, Ints
+from mixdist.table.formula import Kind
+from mixdist.table.quantities import Unit
+
+Missing = Literal["skip", "level", "drop", "raise"]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column as fitted.
+
+    `levels` are in coding order: an ordinal column's whole scale, or a nominal column's labels
+    sorted, with None last if gaps are a level. `counts` are their weights. `declared` says
+    that no other value is allowed. `shown` is a Categorical's own order, for display.
+    A numeric column has a `unit` and the range from `low` to `high` instead.
+    """
+
+    name: Hashable
+    kind: Kind
+    gaps: int = 0
+    levels: tuple[Any, ...] = ()
+    counts: Floats = field(default_factory=lambda: np.zeros(0))
+    declared: bool = False
+    shown: tuple[Any, ...] = ()
+    unit: Unit = field(default_factory=Unit)
+    low: float = np.nan
+    high: float = np.nan
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether no row that counts has a value."""
+        return bool(np.isnan(self.low) if self.kind == "numeric" else not self.counts.any())
+
+    @property
+    def varies(self) -> bool:
+        """Whether at least two different values occur."""
+        if self.kind == "numeric":
+            return self.high > self.low
+        return bool(np.count_nonzero(self.counts) > 1)
+
+    def display_order(self, levels: tuple[Any, ...]) -> list[int]:
+        """The positions of some levels, in the order in which the user knows them."""
+        rank = {level: place for place, level in enumerate(self.shown)}
+        return sorted(range(len(levels)), key=lambda place: rank.get(levels[place], len(rank)))
+
+    def categorical(self, codes: Ints) -> pd.Categorical:
+        """Codes as a Categorical of the user's labels, ordered if the column is."""
+        order = [code for code in self.display_order(self.levels) if self.levels[code] is not None]
+        shown = np.full(len(self.levels) + 1, -1)
+        shown[order] = np.arange(len(order))
+        categories = pd.Index([self.levels[code] for code in order], tupleize_cols=False)
+        return pd.Categorical.from_codes(shown[codes], categories, self.kind == "ordinal")
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """Every column offered, the reason for each that was `left_out`, and the rule for gaps."""
+
+    columns: Mapping[Hashable, Column]
+    left_out: Mapping[Hashable, str]
+    missing: Missing
+
+    @property
+    def used(self) -> list[Column]:
+        """The columns that take part."""
+        return [column for name, column in self.columns.items() if name not in self.left_out]
+
+    def without(self, reasons: Mapping[Hashable, str]) -> "Schema":
+        """The same schema with more columns left out."""
+        return Schema(self.columns, {**reasons, **self.left_out}, self.missing)

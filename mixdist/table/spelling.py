@@ -1,0 +1,85 @@
+"""Text as people type it: stray spaces, Unicode forms and letter case."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from mixdist.errors import MixdistError, listing
+from mixdist.table.labels import GAP, Labelled
+
+UNKNOWN = -2
+
+_MEANINGFUL_SHARE = 0.25  # a second spelling this common is unlikely to be a slip
+
+
+def tidy(text: str) -> str:
+    """Text without outer spaces, in composed Unicode form."""
+    return unicodedata.normalize("NFC", text.strip())
+
+
+def merge_spellings(found: Labelled, name: Hashable) -> tuple[Labelled, list[str]]:
+    """Make one level of each label's spellings, and gaps of blanks. Also returns notes."""
+    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    keys = [tidy(label).casefold() for label in found.labels]
+    for key, label, count in zip(keys, found.labels, found.counts, strict=False):
+        if key:
+            spellings[key][tidy(label)] += count
+
+    levels = [_commonest(counts, name) for counts in spellings.values()]
+    code_of = {key: code for code, key in enumerate(spellings)}
+    codes = [code_of.get(key, GAP) for key in keys]
+    return found.recoded(codes, levels), respelling_notes(name, found.labels, codes, levels)
+
+
+def match_levels(labels: Sequence[Any], levels: Sequence[Any], *, digits: bool) -> list[int]:
+    """The code of each label among `levels`: GAP for a blank, UNKNOWN if none fits.
+
+    An exact match comes first, then one up to spaces and Unicode form, then one up to letter
+    case. A number matches its digits as text; with `digits`, text matches a number too.
+    """
+    exact = {level: code for code, level in enumerate(levels)}
+    if all(label in exact for label in labels):
+        return [exact[label] for label in labels]
+
+    tidied: dict[str, int] = {}
+    folded: dict[str, int] = {}
+    for code, level in enumerate(levels):
+        if isinstance(level, str) or digits:
+            text = tidy(str(level))
+            tidied[text] = UNKNOWN if text in tidied else code
+            folded[text.casefold()] = UNKNOWN if text.casefold() in folded else code
+
+    def match(label: Any) -> int:
+        if label in exact:
+            return exact[label]
+        text = tidy(str(label))
+        return tidied.get(text, folded.get(text.casefold(), UNKNOWN)) if text else GAP
+
+    return [match(label) for label in labels]
+
+
+def respelling_notes(
+    name: Hashable, labels: Sequence[Any], codes: Sequence[int], levels: Sequence[Any]
+) -> list[str]:
+    """A note on the labels that were read as a level spelt otherwise, if there are any."""
+    changes = sorted(
+        f"{label!r} as {levels[code]!r}"
+        for label, code in zip(labels, codes, strict=True)
+        if code >= 0 and isinstance(label, str) and label != str(levels[code])
+    )
+    if not changes:
+        return []
+    more = f" and {len(changes) - 3:,} more" if len(changes) > 3 else ""
+    return [f"Spellings were merged in column {name!r}: {', '.join(changes[:3])}{more}."]
+
+
+def _commonest(counts: Counter[str], name: Hashable) -> str:
+    ranked = sorted(counts, key=lambda spelling: (-counts[spelling], spelling))
+    if len(ranked) > 1 and counts[ranked[1]] >= _MEANINGFUL_SHARE * counts.total() > 0:
+        raise MixdistError(
+            f"Column {name!r} has {listing(ranked)}, which differ only in letter case, and more "
+            f"than one is common. If they mean the same, use df[{name!r}].str.lower(). If they "
+            f'do not, use df[{name!r}].astype("category").'
+        )
+    return ranked[0]

@@ -1,0 +1,50 @@
+"""The fitted table: its schema, its cells and the weights of its rows."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from mixdist.arrays import Floats, Ints
+from mixdist.table.cells import Cells
+from mixdist.table.schema import Schema
+
+_ALL = slice(None)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A private, encoded copy of the user's table.
+
+    A row stands for `copies` rows and has the total weight `weights`, which is 0 if it teaches
+    nothing. `is_plain` says that every weight is 1.
+    """
+
+    schema: Schema
+    cells: Cells
+    weights: Floats
+    copies: Floats
+    is_plain: bool
+    column_weights: Mapping[Hashable, float]
+    truth: pd.Series | None
+    notes: tuple[str, ...]
+
+    def column_weight(self, name: Hashable) -> float:
+        """The weight of one column in a distance."""
+        return self.column_weights.get(name, 1.0)
+
+    def distribution(self, name: Hashable, rows: Ints | slice = _ALL) -> tuple[Floats, Floats]:
+        """The distinct values of a numeric column, rising, and the weight of each."""
+        values = self.cells.columns[name][rows]
+        if self.is_plain:
+            distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+            return distinct, counts.astype(float)
+        weights = self.weights[rows]
+        counted = ~np.isnan(values) & (weights > 0)
+        distinct, inverse = np.unique(values[counted], return_inverse=True)
+        return distinct, np.bincount(inverse, weights[counted]).astype(float)
+
+    def without(self, reasons: Mapping[Hashable, str], note: str) -> "Table":
+        """The same table with more columns left out, and a note that says so."""
+        return replace(self, schema=self.schema.without(reasons), notes=(*self.notes, note))

@@ -1,0 +1,119 @@
+"""Values given by row beside the table, and the three kinds of weights."""
+
+import math
+import numbers
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mixdist.arrays import Bools, Floats
+from mixdist.errors import MixdistError, counted
+from mixdist.limits import MAX_TOTAL_COUNT
+from mixdist.table.dtypes import plain_series
+from mixdist.table.quantities import read_quantities
+from mixdist.table.roles import find_column
+
+
+def names_column(given: object) -> bool:
+    """Whether `given` is meant as a column's name rather than as one value for each row."""
+    return given is not None and (isinstance(given, tuple) or not pd.api.types.is_list_like(given))
+
+
+def by_row(frame: pd.DataFrame, given: Any, argument: str) -> pd.Series:
+    """A column's name, a Series aligned by index, or an array, as one value for each row."""
+    if names_column(given):
+        series: pd.Series = frame[find_column(frame, given, f"{argument}=")]
+        return series
+    return aligned(frame.index, given, argument)
+
+
+def aligned(index: pd.Index, given: Any, argument: str) -> pd.Series:
+    """A Series aligned by index, or an array taken by position."""
+    if not isinstance(given, pd.Series):
+        if np.ndim(given) != 1 or len(given) != len(index):
+            raise MixdistError(
+                f"{argument} has shape {np.shape(given)}, but the table has "
+                f"{counted(len(index), 'row')}. Give one value for each row."
+            )
+        return pd.Series(given, index=index)
+    if given.index.equals(index):
+        return given
+    if not given.index.is_unique:
+        raise MixdistError(
+            f"{argument} cannot be aligned with the table: its index repeats labels and is not "
+            f"the table's own. To match by position, pass {argument}.to_numpy()."
+        )
+    places = given.index.get_indexer(index)
+    if (places < 0).any():
+        raise MixdistError(
+            f"{argument} has no value for row {index[places < 0].tolist()[0]!r}. A Series is "
+            f"aligned by index. To match by position, pass {argument}.to_numpy()."
+        )
+    return given.iloc[places].set_axis(index)
+
+
+def read_weights(frame: pd.DataFrame, given: Any, argument: str) -> Floats | None:
+    """Weights by row as given, with NaN for gaps."""
+    if given is None:
+        return None
+    name = given if names_column(given) else argument
+    values, unit = read_quantities(plain_series(by_row(frame, given, argument), name), name)
+    if unit.sort != "numbers":
+        raise MixdistError(f"{argument} must be numbers, not {unit.sort}.")
+    values += unit.origin
+    refuse_rows(frame.index, values < 0, f"{_called(given, argument)} is negative")
+    if argument == "freq_weights":
+        cause = f"{_called(given, argument)} is not a whole number"
+        refuse_rows(frame.index, values > np.floor(values), cause, "For ratios, use weights=.")
+        if np.nansum(values) > MAX_TOTAL_COUNT:
+            raise MixdistError("freq_weights add up to more than 2**52. Use weights= instead.")
+    return values
+
+
+def refuse_rows(
+    index: pd.Index, wrong: Bools, cause: str, remedy: str = "Give every row a weight of 0 or more."
+) -> None:
+    """Refuse if any row is `wrong`, naming the first."""
+    if wrong.any():
+        raise MixdistError(
+            f"{cause} in {counted(int(wrong.sum()), 'row')}, first in row "
+            f"{index[wrong].tolist()[0]!r}. {remedy}"
+        )
+
+
+def rescaled(sampling: Floats, copies: Floats) -> Floats:
+    """The weight of one copy of each row, such that all copies sum to their number.
+
+    Weights are rounded to the finest grid on which every sum of them is exact. No count then
+    depends on the order of rows or threads, and a row taken out of a count leaves no residue.
+    """
+    rows = copies.sum()
+    ratios = np.where(copies > 0, sampling, 0)
+    ratios /= ratios.max()
+    grid = 2.0 ** (math.ceil(math.log2(rows)) - 52)
+    steps = np.round(ratios * (rows / np.sort(ratios * copies).sum() / grid))
+    return np.where(copies > 0, np.maximum(steps, 1) * grid, 0)
+
+
+def read_column_weights(
+    frame: pd.DataFrame, given: Mapping[Any, float] | pd.Series | None
+) -> dict[Hashable, float]:
+    """The weights of the columns that have one other than 1."""
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping | pd.Series):
+        raise MixdistError('column_weights must map names to weights, as in {"age": 2}.')
+    for name, weight in given.items():
+        find_column(frame, name, "column_weights=")
+        if not isinstance(weight, numbers.Real) or not 0 <= float(weight) < math.inf:
+            raise MixdistError(
+                f"column_weights gives {name!r} the weight {weight!r}. It must be a finite "
+                "number of 0 or more."
+            )
+    return {name: float(weight) for name, weight in given.items() if weight != 1}
+
+
+def _called(given: object, argument: str) -> str:
+    return f"{argument} (column {given!r})" if names_column(given) else argument

@@ -1,0 +1,100 @@
+"""Threads and progress bars. No pool outlives a call, so forking is safe."""
+
+import numbers
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import TypeVar
+
+from mixdist.errors import MixdistError
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+_WORTH_THREADS = 500_000  # simple steps; below this, starting threads costs more than it saves
+_QUIET_SECONDS = 2.0
+
+# In a pool's threads, `stop` is the event that tells them to give up.
+_thread = threading.local()
+
+
+@dataclass(frozen=True)
+class Workers:
+    """How many threads a call may use, and whether it shows progress."""
+
+    threads: int = 1
+    progress: bool | None = False
+
+    @classmethod
+    def asked(cls, n_jobs: int | None, progress: bool | None) -> "Workers":
+        """Read the user's keywords. As in joblib, -1 is every core and -2 all but one."""
+        if n_jobs is None:
+            n_jobs = -1
+        if isinstance(n_jobs, bool) or not isinstance(n_jobs, numbers.Integral) or n_jobs == 0:
+            raise MixdistError(
+                f"n_jobs must be a number of threads, or -1 for all cores, not {n_jobs!r}."
+            )
+        return cls(int(n_jobs) if n_jobs > 0 else max(_cores() + 1 + int(n_jobs), 1), progress)
+
+    def map(
+        self,
+        task: Callable[[Item], Outcome],
+        items: Sequence[Item],
+        *,
+        work: float,
+        title: str = "",
+    ) -> list[Outcome]:
+        """Apply `task` to each item, in order. `work` is a rough count of steps in all.
+
+        Inside another task the items run on that task's thread. Only work that has a `title`
+        shows progress.
+        """
+        stop = getattr(_thread, "stop", None)
+        if stop is not None:
+            return [task(item) for item in _until(stop, items)]
+        if self.threads == 1 or len(items) < 2 or work < _WORTH_THREADS:
+            return list(self.watch(map(task, items), len(items), title))
+
+        stop = threading.Event()
+        pool = ThreadPoolExecutor(self.threads, initializer=lambda: setattr(_thread, "stop", stop))
+        try:
+            return list(self.watch(pool.map(task, items), len(items), title))
+        finally:
+            stop.set()
+            pool.shutdown(cancel_futures=True)
+
+    def watch(self, steps: Iterable[Item], total: int, title: str) -> Iterator[Item]:
+        """Pass `steps` through, under a bar if one was asked for or the wait grows long."""
+        remaining = iter(steps)
+        if not title or self.progress is False or (self.progress is None and not _is_watched()):
+            yield from remaining
+            return
+        done, deadline = 0, time.monotonic() + (0 if self.progress else _QUIET_SECONDS)
+        while done < total and time.monotonic() < deadline:
+            yield next(remaining)
+            done += 1
+        if done < total:
+            from tqdm import tqdm
+
+            yield from tqdm(remaining, desc=title, total=total, initial=done, leave=False)
+
+
+def _until(stop: threading.Event, items: Sequence[Item]) -> Iterator[Item]:
+    for item in items:
+        if stop.is_set():
+            raise CancelledError
+        yield item
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _is_watched() -> bool:
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
