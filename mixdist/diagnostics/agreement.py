@@ -20,7 +20,8 @@ def confusion(fit: Fit, truth: pd.Series) -> pd.DataFrame:
     cells = classes.codes[scored].astype(np.intp) * fit.k + fit.labels[scored]
     counts = np.bincount(cells, weights[scored], len(classes.labels) * fit.k).reshape(-1, fit.k)
     index = pd.Index(classes.labels, name=truth.name, tupleize_cols=False)
-    return pd.DataFrame(counts, index, pd.RangeIndex(fit.k, name="cluster")).loc[counts.any(axis=1)]
+    table = pd.DataFrame(counts, index, pd.RangeIndex(fit.k, name="cluster"))
+    return table.loc[table.any(axis=1)]
 
 
 def agreement(counts: Floats, average: str = "geometric") -> pd.Series:

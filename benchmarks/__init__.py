@@ -1,0 +1,1 @@
+"""Time mixdist beside its peers. Run `python -m benchmarks --help`."""

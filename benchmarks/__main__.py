@@ -1,0 +1,18 @@
+"""Time mixdist beside its peers, in one run, and print the ratios."""
+
+import argparse
+import os
+import platform
+
+from benchmarks import clustering, distances, startup  # noqa: F401  (importing enrols the jobs)
+from benchmarks.timing import JOBS
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+parser.add_argument("jobs", nargs="*", help=f"any of {', '.join(JOBS)} (default: all)")
+chosen = parser.parse_args().jobs
+if unknown := set(chosen) - set(JOBS):
+    parser.error(f"no such job: {', '.join(sorted(unknown))}")
+
+print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+for name in chosen or JOBS:
+    JOBS[name]()
