@@ -1,7 +1,11 @@
 # Each target makes the virtual environment that it needs.
 PYTHON ?= python3
+EXTRA_test = [test]
+EXTRA_plugins = [test]
+EXTRA_lint = [lint]
+EXTRA_bench = [bench]
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-plugins lint bench
 .PRECIOUS: .venv-%/installed
 
 # make demo, or: make demo CSV=survey.csv ARGS='--k 3 --formula "~ . - income"'
@@ -10,6 +14,11 @@ demo: .venv-demo/installed
 
 test: .venv-test/installed
 	.venv-test/bin/python -m pytest $(ARGS)
+
+# The example plugins are installed as users would install them, and found by discovery.
+test-plugins: .venv-plugins/installed
+	.venv-plugins/bin/python -m pip install --quiet --disable-pip-version-check ./plugins/*/
+	for plugin in plugins/*/; do .venv-plugins/bin/pytest $$plugin || exit 1; done
 
 lint: .venv-lint/installed
 	.venv-lint/bin/ruff check .
@@ -22,5 +31,5 @@ bench: .venv-bench/installed
 
 .venv-%/installed: setup.cfg
 	$(PYTHON) -m venv .venv-$*
-	.venv-$*/bin/python -m pip install --quiet --disable-pip-version-check --editable ".$(if $(filter demo,$*),,[$*])"
+	.venv-$*/bin/python -m pip install --quiet --disable-pip-version-check --editable ".$(EXTRA_$*)"
 	@touch $@

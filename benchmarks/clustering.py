@@ -43,7 +43,9 @@ def kprototypes() -> None:
         cells = np.hstack([level_codes(table), unit_scaled(table)]).astype(np.float32)
         model.fit(cells, categorical=list(range(10)))
 
-    times, _ = race({"FasterKPrototypes": peer, "ours": lambda: md.fit(table, k=5, algorithm="kpt")})
+    times, _ = race(
+        {"FasterKPrototypes": peer, "ours": lambda: md.fit(table, k=5, algorithm="kpt")}
+    )
     report("kpt, 10 starts, 100,000 rows by 10 + 5 numeric, k = 5", times.pop("ours"), times, 15)
 
 

@@ -32,11 +32,15 @@ def race(contenders: Mapping[str, Callable[[], Any]]) -> tuple[dict[str, float],
     return best, outcomes
 
 
-def report(work: str, ours: float, peers: Mapping[str, float], target: float, note: str = "") -> None:
+def report(
+    work: str, ours: float, peers: Mapping[str, float], target: float, note: str = ""
+) -> None:
     """Print how many times as fast as the fastest peer we were."""
     ratio = min(peers.values()) / ours
     others = ", ".join(f"{name} {seconds:.3g} s" for name, seconds in peers.items())
     verdict = "met" if ratio >= target else "MISSED"
-    print(f"{work}\n    {ratio:.3g}x (target {target:.3g}x, {verdict}): ours {ours:.3g} s; {others}")
+    print(
+        f"{work}\n    {ratio:.3g}x (target {target:.3g}x, {verdict}): ours {ours:.3g} s; {others}"
+    )
     if note:
         print(f"    {note}")

@@ -1,10 +1,12 @@
 """Distances and clustering for tables of ordinal, nominal and numeric columns."""
 
-from mixdist import datasets
-from mixdist.algorithms.definition import register_algorithm
+from mixdist import datasets, testing
+from mixdist.algorithms.definition import Clustering, register_algorithm
+from mixdist.algorithms.problem import Problem
 from mixdist.api import dist, fit, learn
 from mixdist.errors import MixdistError, MixdistWarning
-from mixdist.measures.definition import register_measure
+from mixdist.measures.counts import ColumnCounts, Pairs, TableCounts
+from mixdist.measures.definition import Learnt, Ratio, register_measure
 from mixdist.methods import algorithm, list_algorithms, list_measures, measure
 from mixdist.results.cluster_result import ClusterResult
 from mixdist.results.dissimilarity import Dissimilarity
@@ -14,10 +16,17 @@ __version__ = "0.1.0"
 
 __all__ = [
     "ClusterResult",
+    "Clustering",
+    "ColumnCounts",
     "Dissimilarity",
     "LearnedMeasure",
+    "Learnt",
     "MixdistError",
     "MixdistWarning",
+    "Pairs",
+    "Problem",
+    "Ratio",
+    "TableCounts",
     "algorithm",
     "datasets",
     "dist",
@@ -28,4 +37,5 @@ __all__ = [
     "measure",
     "register_algorithm",
     "register_measure",
+    "testing",
 ]

@@ -11,7 +11,7 @@ from mixdist.algorithms.definition import ALGORITHMS, ConfiguredAlgorithm
 from mixdist.algorithms.problem import Problem
 from mixdist.diagnostics.choosing import choose_k, read_ks
 from mixdist.errors import MixdistError, check_whole, listing, suggestion
-from mixdist.measures.comparing import comparable
+from mixdist.measures.comparing import comparable, require_codable
 from mixdist.measures.definition import MEASURES, ConfiguredMeasure
 from mixdist.measures.fitted import FittedMeasure
 from mixdist.measures.learning import learn_measure, without_constants
@@ -87,7 +87,7 @@ def fit(
     ks, seed = read_ks(k), check_whole("seed", seed, 0)
     n_init = check_whole("n_init", DEFAULT_STARTS if n_init is None else n_init, 1)
 
-    table, workers = _read(fit, table_and_formula, data, formula, keywords, truth)
+    table, workers = _read(fit, table_and_formula, data, formula, keywords, configured, truth)
     own_numeric = bool(chosen and chosen.definition.own_numeric)
     problem = Problem.of(table, configured, own_numeric=own_numeric, n_init=n_init, workers=workers)
     return ClusterResult(choose_k(problem, chosen or best_algorithm(problem), ks, seed), seed)
@@ -112,7 +112,7 @@ def learn(
     [0.0, 0.5, 1.0]
     """
     configured = MEASURES.configure(measure)
-    table, workers = _read(learn, table_and_formula, data, formula, keywords)
+    table, workers = _read(learn, table_and_formula, data, formula, keywords, configured)
     fitted, table = _learn(table, configured, workers)
     return LearnedMeasure(fitted, table, workers)
 
@@ -135,7 +135,7 @@ def dist(
     array([0.625, 1.   , 0.375])
     """
     configured = MEASURES.configure(measure)
-    table, workers = _read(dist, table_and_formula, data, formula, keywords)
+    table, workers = _read(dist, table_and_formula, data, formula, keywords, configured)
     fitted, table = _learn(table, configured, workers)
     cells = (
         table.cells
@@ -154,7 +154,10 @@ def _learn(
         table = without_constants(table)
     elif constant := [column.name for column in table.schema.used if not column.varies]:
         table = table.without({}, f"Constant, but counted in the distance: {listing(constant)}.")
-    return learn_measure(table, measure, table.schema.used, workers), table
+    fitted = learn_measure(table, measure, table.schema.used, workers)
+    if measure.definition.coding:
+        require_codable(fitted, fitted.view.encode(table.cells), table.weights > 0)
+    return fitted, table
 
 
 def _read(
@@ -163,6 +166,7 @@ def _read(
     data: Any,
     formula: str | None,
     keywords: TableKeywords,
+    measure: ConfiguredMeasure,
     truth: Any = None,
 ) -> tuple[Table, Workers]:
     """The handling that the public calls share."""
@@ -178,6 +182,8 @@ def _read(
             "file, read it with pandas first."
         )
     workers = Workers.asked(keywords.get("n_jobs"), keywords.get("progress"))
+    if measure.definition.needs == "rows":  # the user's function need not be thread-safe
+        workers = Workers(1, workers.progress)
     return read_table(
         tables[0], formulas[0] if formulas else None, keywords, truth, workers
     ), workers

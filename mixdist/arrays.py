@@ -30,3 +30,9 @@ def blocks(length: int, size: int) -> list[slice]:
     """Consecutive slices of at most `size` that cover `length`."""
     size = max(size, 1)
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def members_of(labels: Ints, k: int) -> list[Ints]:
+    """The positions that have each label from 0 to k - 1. A label of k is no cluster."""
+    ends = np.bincount(labels, minlength=k + 1).cumsum()
+    return [*np.split(labels.argsort(stable=True), ends[:k])[:k]]

@@ -56,6 +56,13 @@ def check_choice(argument: str, value: object, choices: Iterable[str]) -> None:
         )
 
 
+def check_share(argument: str, value: object) -> float:
+    """Return a number from 0 to 1, and refuse anything else."""
+    if not isinstance(value, numbers.Real) or not 0 <= float(value) <= 1:
+        raise MixdistError(f"{argument} must be a number from 0 to 1, not {value!r}.")
+    return float(value)
+
+
 def check_whole(argument: str, value: object, least: int) -> int:
     """Return a whole number of at least `least`, and refuse anything else."""
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:

@@ -39,7 +39,7 @@ def list_measures() -> pd.DataFrame:
 
     def properties(measure: Measure) -> dict[str, Any]:
         kinds = ["nominal", *["ordinal"] * measure.ordered, *["numeric"] * measure.numeric]
-        declared = ["needs", "combine", "equal_at_zero", "separates", "triangle"]
+        declared = ["needs", "combine", "equal_at_zero", "separates", "triangle", "column_weights"]
         return {"kinds": tuple(kinds), **{name: getattr(measure, name) for name in declared}}
 
     return _catalogue(MEASURES.all(), properties)

@@ -1,11 +1,16 @@
 """Methods by name. Built-in methods and plugins register in the same way."""
 
 import inspect
+import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field, fields
 from typing import Any, Generic, TypeVar
 
-from mixdist.errors import MixdistError, suggestion
+from mixdist.errors import MixdistError, counted, suggestion, warn
+from mixdist.plugins import Advertised, advertised
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -34,6 +39,23 @@ class Definition:
         """The top-level module that provides the method."""
         return str(getattr(self.function, "__module__", "")).partition(".")[0]
 
+    def check(self) -> None:
+        """Refuse a declaration that cannot work."""
+        try:
+            inspect.signature(self.function).bind_partial(*[None] * self.arguments)
+        except TypeError:
+            raise MixdistError(
+                f"The function of {self.name!r} must take {counted(self.arguments, 'argument')} "
+                "before its options."
+            ) from None
+
+    def redefines(self, other: "Definition") -> bool:
+        """Whether this is `other` again, as when a notebook's cell is run twice."""
+        return self.package != "mixdist" and all(
+            getattr(self.function, place, 0) == getattr(other.function, place, 1)
+            for place in ("__module__", "__qualname__")
+        )
+
 
 Defined = TypeVar("Defined", bound=Definition)
 
@@ -50,6 +72,19 @@ class Configured(Generic[Defined]):
         """The method's first name."""
         return self.definition.name
 
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        """Run the function. Whatever goes wrong in a plugin is told as that plugin's fault."""
+        try:
+            return self.definition.function(*arguments, **options)
+        except Exception as error:
+            ours = self.definition.package == "mixdist"
+            if ours or isinstance(error, MixdistError | MemoryError | CancelledError):
+                raise
+            raise MixdistError(
+                f"{self.name!r}, from {self.definition.package}, failed. "
+                f"{type(error).__name__}: {error}"
+            ) from error
+
     def __repr__(self) -> str:
         options = ", ".join(
             f"{name}={'<table>' if hasattr(value, 'columns') else repr(value)}"
@@ -59,31 +94,43 @@ class Configured(Generic[Defined]):
 
 
 class Registry(Generic[Defined]):
-    """The measures, or the algorithms, under all their names."""
+    """The measures, or the algorithms, under all their names.
 
-    def __init__(self, noun: str, sort: type[Defined]) -> None:
-        self.noun, self._sort = noun, sort
+    A plugin is imported only when its name is asked for, or when all methods are listed.
+    """
+
+    def __init__(self, noun: str, sort: type[Defined], reserved: tuple[str, ...] = ()) -> None:
+        self.noun, self._sort, self._reserved = noun, sort, reserved
         self._by_name: dict[str, Defined] = {}
 
-    def add(self, definition: Defined) -> None:
-        """Register a method, unless one of its names is taken."""
-        names = [name.casefold() for name in (definition.name, *definition.aliases)]
-        for name in names:
-            if holder := self._by_name.get(name):
-                raise MixdistError(
-                    f"The {self.noun} name {name!r} is taken by {holder.package}. Choose another."
-                )
-        self._by_name.update(dict.fromkeys(names, definition))
+    def decorator(self, name: str, declared: Mapping[str, Any]) -> Callable[[Function], Function]:
+        """The decorator that registers a function with these properties."""
+        if not isinstance(name, str) or not name.strip():
+            raise MixdistError(f'Give a name first, as in @md.register_{self.noun}("mine").')
+        known = [each.name for each in fields(self._sort) if each.name not in ("name", "function")]
+        for unknown in declared.keys() - set(known):
+            raise MixdistError(f"{name!r} cannot declare {unknown!r}. {suggestion(unknown, known)}")
+        aliases = declared.get("aliases", ())
+        declared = {**declared, "aliases": (aliases,) if isinstance(aliases, str) else (*aliases,)}
 
-    def configure(self, method: Any, **options: Any) -> Configured[Defined]:
+        def register(function: Function) -> Function:
+            self._add(self._sort(name=name.strip(), function=function, **declared))
+            return function
+
+        return register
+
+    def configure(self, method: Any, /, **options: Any) -> Configured[Defined]:
         """Look up a name, or accept a configured method, and check the names of its options."""
         if isinstance(method, Configured) and isinstance(method.definition, self._sort):
             definition, options = method.definition, {**method.options, **options}
         elif isinstance(method, str):
             definition = self._find(method)
+        elif registered := [each for each in self._by_name.values() if each.function is method]:
+            definition = registered[0]
         else:
             raise MixdistError(
-                f"{self.noun}= takes a name, or md.{self.noun}(name, **options), not {method!r}."
+                f"{self.noun}= takes a name, or md.{self.noun}(name, **options), not {method!r}. "
+                f"To use a function of your own, register it with @md.register_{self.noun}."
             )
         if options:
             known = definition.defaults
@@ -95,12 +142,55 @@ class Registry(Generic[Defined]):
         return Configured(definition, options)
 
     def all(self) -> list[Defined]:
-        """Every method, once."""
+        """Every method, once. A plugin that cannot be loaded is reported and passed over."""
+        self._load(advertised(f"mixdist.{self.noun}s"))
         return list(dict.fromkeys(self._by_name.values()))
 
+    def _add(self, definition: Defined) -> None:
+        definition.check()
+        names = [name.casefold() for name in (definition.name, *definition.aliases)]
+        for name in names:
+            holder = self._by_name.get(name)
+            if name in self._reserved or (holder and not definition.redefines(holder)):
+                owner = holder.package if holder else "mixdist"
+                raise MixdistError(
+                    f"The {self.noun} name {name!r} is taken by {owner}. Choose another."
+                )
+        self._by_name.update(dict.fromkeys(names, definition))
+
     def _find(self, name: str) -> Defined:
-        if definition := self._by_name.get(name.strip().casefold()):
-            return definition
-        raise MixdistError(
-            f"There is no {self.noun} {name!r}. {suggestion(name, sorted(self._by_name))}"
-        )
+        key = name.strip().casefold()
+        if key not in self._by_name:
+            plugins = advertised(f"mixdist.{self.noun}s")
+            self._load([plugin for plugin in plugins if plugin.name == key], needed=key)
+            if key not in self._by_name:
+                known = sorted({*self._by_name, *self._reserved, *(each.name for each in plugins)})
+                raise MixdistError(f"There is no {self.noun} {name!r}. {suggestion(name, known)}")
+        return self._by_name[key]
+
+    def _load(self, plugins: list[Advertised], needed: str | None = None) -> None:
+        faults = {}
+        for plugin in plugins:
+            before = dict(self._by_name)
+            try:
+                plugin.load()
+                self._check_provides(plugin)
+            except (Exception, SystemExit) as error:
+                if plugin.module not in sys.modules:  # a failed import leaves nothing behind
+                    self._by_name = before
+                faults[plugin.module] = error
+        for module, cause in faults.items():
+            message = (
+                f"The {self.noun} plugin {module!r} could not be loaded. "
+                f"{type(cause).__name__}: {str(cause).rstrip('.')}. Mend or uninstall it."
+            )
+            if needed and needed not in self._by_name:
+                raise MixdistError(message) from cause
+            warn(message)
+
+    def _check_provides(self, plugin: Advertised) -> None:
+        holder = self._by_name.get(plugin.name)
+        if holder is None:
+            raise MixdistError(f"It advertises {plugin.name!r} but does not register it")
+        if holder.package == "mixdist":
+            raise MixdistError(f"The name {plugin.name!r} is taken by mixdist")

@@ -53,9 +53,8 @@ class Workers:
         Inside another task the items run on that task's thread. Only work that has a `title`
         shows progress.
         """
-        stop = getattr(_thread, "stop", None)
-        if stop is not None:
-            return [task(item) for item in _until(stop, items)]
+        if hasattr(_thread, "stop"):
+            return [task(item) for item in interruptible(items)]
         if self.threads == 1 or len(items) < 2 or work < _WORTH_THREADS:
             return list(self.watch(map(task, items), len(items), title))
 
@@ -83,9 +82,11 @@ class Workers:
             yield from tqdm(remaining, desc=title, total=total, initial=done, leave=False)
 
 
-def _until(stop: threading.Event, items: Sequence[Item]) -> Iterator[Item]:
+def interruptible(items: Iterable[Item]) -> Iterator[Item]:
+    """Pass `items` through, but give up if this is a pool's thread and its caller has."""
+    stop = getattr(_thread, "stop", None)
     for item in items:
-        if stop.is_set():
+        if stop is not None and stop.is_set():
             raise CancelledError
         yield item
 

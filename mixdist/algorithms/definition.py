@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from mixdist.arrays import Ints
 from mixdist.engine.costs import Costs
 from mixdist.engine.distance import Distance
 from mixdist.engine.rows import Rows
-from mixdist.errors import MixdistError, suggestion
-from mixdist.measures.definition import Function
-from mixdist.registry import Configured, Definition, Registry
+from mixdist.registry import Configured, Definition, Function, Registry
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -28,29 +28,34 @@ class Algorithm(Definition):
 
 @dataclass(frozen=True, eq=False)
 class Clustering:
-    """What an algorithm found, with a label for each distinct row.
+    """What an algorithm found. Only `labels`, one for each distinct row, is required.
 
-    `costs` prices new rows, and `centers` are shown to the user. `distance` is for diagnostics,
-    if the algorithm's geometry is not the measure's. `passes` counts sweeps over the rows.
+    Without `costs`, new rows go to the nearest medoid; without `centers`, the medoids are shown;
+    without an `objective`, it is the sum of the distances to them. `distance` is for
+    diagnostics, if the algorithm's geometry is not the measure's. `passes` counts sweeps.
     """
 
     labels: Ints
-    objective: float
-    costs: Costs
-    centers: Rows
+    objective: float = np.nan
+    costs: Costs | None = None
+    centers: Rows | None = None
     converged: bool = True
     passes: int = 0
     starts: int = 1
     distance: Distance | None = None
     details: Mapping[str, Any] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
 
 
-ALGORITHMS = Registry("algorithm", Algorithm)
+ALGORITHMS = Registry("algorithm", Algorithm, reserved=("auto",))
 ConfiguredAlgorithm = Configured[Algorithm]
 
 
 def register_algorithm(name: str, **declared: Any) -> Callable[[Function], Function]:
     """Register ``f(problem, k, rng)`` as an algorithm. Its keyword parameters become options.
+
+    The function returns a label for each of the problem's distinct rows, with k different
+    labels in all. New rows then go to the nearest medoid. To say more, return a `Clustering`.
 
     Parameters
     ----------
@@ -67,12 +72,4 @@ def register_algorithm(name: str, **declared: Any) -> Callable[[Function], Funct
     citation, verified : str
         The source, and what the results were checked against.
     """
-    for unknown in declared.keys() - Algorithm.__dataclass_fields__.keys():
-        hint = suggestion(unknown, Algorithm.__dataclass_fields__)
-        raise MixdistError(f"An algorithm cannot declare {unknown!r}. {hint}")
-
-    def register(function: Function) -> Function:
-        ALGORITHMS.add(Algorithm(name=name, function=function, **declared))
-        return function
-
-    return register
+    return ALGORITHMS.decorator(name, declared)

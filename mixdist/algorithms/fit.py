@@ -7,10 +7,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from mixdist.algorithms.completion import completed
 from mixdist.algorithms.definition import Clustering, ConfiguredAlgorithm
 from mixdist.algorithms.problem import Problem
-from mixdist.arrays import Floats, Ints
+from mixdist.arrays import Floats, Ints, members_of
+from mixdist.engine.costs import Costs
 from mixdist.engine.distance import Distance
+from mixdist.engine.rows import Rows
 from mixdist.measures.view import BinnedView
 from mixdist.table.cells import Cells
 
@@ -25,13 +28,19 @@ class Fit:
     algorithm: ConfiguredAlgorithm
     k: int
     found: Clustering
+    costs: Costs
+    own_centers: Rows
 
     @classmethod
     def of(cls, problem: Problem, algorithm: ConfiguredAlgorithm, k: int, seed: int) -> "Fit":
         """Run the algorithm. Each k has the same seed, whichever others are tried beside it."""
         rng = np.random.default_rng(seed)
-        found = algorithm.definition.function(problem, k, rng, **algorithm.options)
-        return cls(problem, algorithm, k, found)
+        found = completed(
+            algorithm(problem, k, rng, **algorithm.options), problem, k, algorithm.name
+        )
+        assert found.costs is not None
+        assert found.centers is not None
+        return cls(problem, algorithm, k, found, found.costs, found.centers)
 
     @cached_property
     def _own_sizes(self) -> Floats:
@@ -65,35 +74,32 @@ class Fit:
             labels[others] = self.predict(cells.take(others))
         return labels
 
-    @property
+    @cached_property
     def distance(self) -> Distance:
         """The distance under which the clusters are judged."""
-        if self.found.distance:
-            return self.found.distance
-        assert self.problem.measure is not None
-        return self.problem.measure.distance
+        problem, distance = self.problem, self.found.distance
+        if distance is None and problem.measure:
+            distance = problem.measure.distance
+        assert distance is not None
+        return distance.never_nan(problem.encoded, problem.weights)
 
     def predict(self, cells: Cells) -> Ints:
         """The cluster of each new row, or NO_LABEL if it has no value to go by."""
         rows = self.problem.view.encode(cells)
-        labels, _ = self.found.costs.cheapest(rows, self.problem.workers)
+        labels, _ = self.costs.cheapest(rows, self.problem.workers)
         return self._numbering.take(np.where(rows.filled() & cells.kept, labels, NO_LABEL))
 
     def centers(self) -> pd.DataFrame:
         """A row for each cluster in the user's labels and units; for bins, the median."""
         view = self.problem.view
-        centers = view.decode(self.found.centers.take(self.order))
+        centers = view.decode(self.own_centers.take(self.order))
         if binned := [each.column for each in view.columns if isinstance(each, BinnedView)]:
-            members = self._members()
+            labels = np.where(self.problem.inverse < 0, np.int16(self.k), self.labels)
+            members = members_of(labels, self.k)
             for column in binned:
                 medians = [self._median(column.name, rows) for rows in members]
                 centers[column.name] = column.unit.restore(np.array(medians))
         return centers.rename_axis(index="cluster")
-
-    def _members(self) -> list[Ints]:
-        labels = np.where(self.problem.inverse < 0, np.int16(self.k), self.labels)
-        ends = np.bincount(labels, minlength=self.k + 1).cumsum()
-        return [*np.split(labels.argsort(stable=True), ends[:-1])[:-1]]
 
     def _median(self, name: Hashable, rows: Ints) -> float:
         values, weights = self.problem.table.distribution(name, rows)

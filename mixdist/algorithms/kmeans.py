@@ -14,7 +14,7 @@ from mixdist.engine.costs import LookupCosts
 from mixdist.engine.level_tables import LevelTables
 from mixdist.engine.partition import Partition
 from mixdist.engine.rows import Rows
-from mixdist.measures.scaling import nearest_euclidean
+from mixdist.measures.scaling import numeric_scales, squared_gaps
 
 
 @register_algorithm(
@@ -38,15 +38,11 @@ def kms(
     A level table is taken as the *squared* distance between levels, and made Euclidean by
     classical scaling. An unbinned numeric column is scaled so that its mean squared difference
     is its mean term under the measure. A cluster is its level shares and numeric means, so no
-    coordinates are ever built, and gaps are skipped.
+    coordinates are ever built, and gaps are skipped. A coding is used as it is.
     """
     measure = problem.split_measure("kms")
-    tables = [weight * nearest_euclidean(table) for weight, table in measure.level_terms]
-    scales = [
-        weight * slope * view.mean_gap / (2 * view.variance)
-        for (weight, slope), view in zip(measure.numeric_terms, problem.view.numeric, strict=True)
-    ]
-    model = Means(problem, LevelTables(tables), np.array(scales))
+    tables = [weight * squared for weight, squared in squared_gaps(measure)]
+    model = Means(problem, LevelTables(tables), numeric_scales(measure))
     return best_of_starts(model, k, rng, init, max_iter, empty)
 
 
@@ -84,7 +80,7 @@ class Means(Model[Profiles]):
         return LookupCosts(by_slot, state.means, self.scales[:, None])
 
     def update(self, partition: Partition, state: Profiles) -> Profiles:
-        present = self.tables.sum_by_column(partition.counts)[self.tables.column_of_slot]
+        present = partition.present[self.tables.column_of_slot]
         shares = np.divide(partition.counts, present, out=state.shares.copy(), where=present > 0)
         return Profiles(shares, partition.means(state.means))
 

@@ -9,7 +9,7 @@ from mixdist.algorithms.loop import Init, best_of_starts
 from mixdist.algorithms.model import Model
 from mixdist.algorithms.problem import Problem
 from mixdist.arrays import Floats, Ints
-from mixdist.engine.costs import Costs, LookupCosts
+from mixdist.engine.costs import LookupCosts
 from mixdist.engine.distance import Distance, DistanceCosts
 from mixdist.engine.level_tables import LevelTables
 from mixdist.engine.partition import Partition
@@ -46,11 +46,12 @@ def kmd(
     measure = problem.measure
     assert measure is not None
     by_mode = wants_mode(problem, center, "kmd")
-    model = Prototypes(
-        problem, measure.level_costs, measure.numeric_costs, measure.squares, by_mode
-    )
-    if not measure.splits:
-        model.distance = measure.distance
+    model: Model[Rows]
+    if measure.splits:
+        tables, scales = measure.level_costs, measure.numeric_costs
+        model = Prototypes(problem, tables, scales, squared=measure.squares, by_mode=by_mode)
+    else:
+        model = WholeRows(problem, measure.distance, squared=False)
     return best_of_starts(model, k, rng, init, max_iter, empty)
 
 
@@ -64,18 +65,16 @@ def wants_mode(problem: Problem, center: str | None, algorithm: str) -> bool:
     return center == "mode"
 
 
-class Prototypes(Model[Rows]):
-    """Centers that are rows. A row costs a lookup in `tables`, and `scales` times a difference.
+class RowCenters(Model[Rows]):
+    """Centers that are rows: modes, with means if differences are `squared`, else medians."""
 
-    If `distance` is set, a row costs its whole distance to the center instead.
-    """
-
-    def __init__(
-        self, problem: Problem, tables: LevelTables, scales: Floats, squared: bool, by_mode: bool
-    ) -> None:
+    def __init__(self, problem: Problem, *, squared: bool) -> None:
         super().__init__(problem)
-        self.tables, self.scales, self.squared, self.by_mode = tables, scales, squared, by_mode
-        self.distance: Distance | None = None
+        self.squared = squared
+
+    def losses(self, counts: Floats) -> Floats:
+        """By slot and cluster, how bad a center each level would be."""
+        return -counts
 
     def start(self, rows: Rows) -> Rows:
         if not rows.has_gaps.any():
@@ -84,16 +83,9 @@ class Prototypes(Model[Rows]):
         values = np.where(np.isnan(rows.values), self._overall.values, rows.values)
         return Rows(codes, rows.sizes, values)
 
-    def costs(self, state: Rows) -> Costs:
-        if self.distance:
-            return DistanceCosts(self.distance, state, self._mean_distance)
-        by_slot = self.tables.against(state.codes)
-        return LookupCosts(by_slot, state.values, self.scales[:, None], self.squared)
-
     def update(self, partition: Partition, state: Rows) -> Rows:
-        counts = partition.counts
-        codes = state.first_least_levels(-counts if self.by_mode else self.tables.times(counts))
-        codes = np.where(self.tables.sum_by_column(counts) > 0, codes, state.codes)
+        codes = state.first_least_levels(self.losses(partition.counts))
+        codes = np.where(partition.present > 0, codes, state.codes)
         if self.squared or not len(state.values):
             return Rows(codes, state.sizes, partition.means(state.values))
         return Rows(codes, state.sizes, partition.medians(state.values, self._orders))
@@ -109,7 +101,30 @@ class Prototypes(Model[Rows]):
     def _orders(self) -> Ints:
         return self.problem.encoded.values.argsort(axis=1)
 
-    @cached_property
-    def _mean_distance(self) -> float:
-        assert self.distance is not None
-        return self.distance.mean(self.problem.encoded, self.problem.weights)
+
+class Prototypes(RowCenters):
+    """A row costs its lookups in `tables`, and `scales` times its numeric differences."""
+
+    def __init__(
+        self, problem: Problem, tables: LevelTables, scales: Floats, *, squared: bool, by_mode: bool
+    ) -> None:
+        super().__init__(problem, squared=squared)
+        self.tables, self.scales, self.by_mode = tables, scales, by_mode
+
+    def losses(self, counts: Floats) -> Floats:
+        return -counts if self.by_mode else self.tables.times(counts)
+
+    def costs(self, state: Rows) -> LookupCosts:
+        by_slot = self.tables.against(state.codes)
+        return LookupCosts(by_slot, state.values, self.scales[:, None], self.squared)
+
+
+class WholeRows(RowCenters):
+    """A row costs its distance to the center, for measures that do not split by column."""
+
+    def __init__(self, problem: Problem, distance: Distance, *, squared: bool) -> None:
+        super().__init__(problem, squared=squared)
+        self.distance = distance.never_nan(problem.encoded, problem.weights)
+
+    def costs(self, state: Rows) -> DistanceCosts:
+        return DistanceCosts(self.distance, state)

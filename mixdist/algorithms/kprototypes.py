@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mixdist.algorithms.definition import Clustering, register_algorithm
-from mixdist.algorithms.kmodes import HUANG, Prototypes, kmd, wants_mode
+from mixdist.algorithms.kmodes import HUANG, Prototypes, WholeRows, kmd, wants_mode
 from mixdist.algorithms.loop import Init, best_of_starts
+from mixdist.algorithms.model import Model
 from mixdist.algorithms.problem import Problem
-from mixdist.arrays import Floats
+from mixdist.arrays import Floats, Ints
 from mixdist.engine.distance import Distance
 from mixdist.engine.level_tables import LevelTables
 from mixdist.engine.lookup import LookupDistance
@@ -56,22 +57,22 @@ def kpt(
     units = np.array([1.0 if scale else view.span**2 for view in numeric])
     weights = [problem.table.column_weight(view.column.name) for view in numeric]
     scales = units * weights
-    tables, details = LevelTables([]), {}
-    if measure:
-        details["gamma"] = gamma = _gamma(problem, gamma, units)
-        tables = LevelTables([gamma * table for table in measure.level_costs.tables])
-    model = Prototypes(problem, tables, scales, True, wants_mode(problem, center, "kpt"))
-
+    factor = _gamma(problem, gamma, units) if measure else 1.0
+    by_mode = wants_mode(problem, center, "kpt")
+    tables = LevelTables([])
+    distance: Distance
     if measure and not measure.splits:
-        model.distance = _Blend(
-            measure.distance, _euclidean(LevelTables([]), scales, weights), gamma
-        )
-        distance: Distance = replace(model.distance, root=True)
+        blend = _Blend(measure.distance, _euclidean(tables, scales, weights), factor)
+        model: Model[Rows] = WholeRows(problem, blend, squared=True)
+        distance = replace(blend, root=True)
     else:
-        weights = [weight for weight, _ in measure.level_terms] + weights if measure else weights
+        if measure:
+            tables = LevelTables([factor * table for table in measure.level_costs.tables])
+            weights = [weight for weight, _ in measure.level_terms] + weights
+        model = Prototypes(problem, tables, scales, squared=True, by_mode=by_mode)
         distance = _euclidean(tables, scales, weights)
     found = best_of_starts(model, k, rng, init, max_iter, empty)
-    return replace(found, distance=distance, details=details)
+    return replace(found, distance=distance, details={"gamma": factor} if measure else {})
 
 
 def _gamma(problem: Problem, gamma: float | str, units: Floats) -> float:
@@ -112,11 +113,13 @@ class _Blend(Distance):
 
     categorical: Distance
     numeric: Distance
-    gamma: float | str
+    gamma: float
     root: bool = False
 
-    def block(self, a: Rows, b: Rows) -> Floats:
-        levels = float(self.gamma) * self.categorical.block(a.categorical(), b.categorical())
+    def fill(self, a: Rows, b: Rows, out: Floats, places: Ints, diagonal: int) -> None:
+        a = a.take(slice(len(places)))
+        levels = self.gamma * self.categorical.block(a.categorical(), b.categorical())
         values = self.numeric.block(a.numeric(), b.numeric()) ** 2
         total = np.where(np.isnan(levels), values, levels + np.nan_to_num(values))
-        return np.sqrt(total) if self.root else total
+        lines, columns = np.triu_indices(len(a), diagonal, len(b))
+        out[places[lines] + columns] = (np.sqrt(total) if self.root else total)[lines, columns]

@@ -5,11 +5,15 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mixdist.arrays import Floats, Ints
+from mixdist.engine.distance import Distance
 from mixdist.engine.distinct import distinct_rows
+from mixdist.engine.neighbors import Neighbors, nearest
 from mixdist.engine.rows import Rows
 from mixdist.errors import MixdistError, listing
+from mixdist.measures.comparing import require_codable
 from mixdist.measures.definition import ConfiguredMeasure, Ratio
 from mixdist.measures.fitted import FittedMeasure
 from mixdist.measures.learning import learn_measure, without_constants
@@ -50,7 +54,8 @@ class Problem:
         workers: Workers,
     ) -> "Problem":
         """Fit the measure, and merge the rows that it cannot tell apart."""
-        table = without_constants(table)
+        if measure.definition.needs != "rows":  # such a function may ask for any column
+            table = without_constants(table)
         used = table.schema.used
         own = [column for column in used if own_numeric and column.kind == "numeric"]
         measured = [column for column in used if column not in own]
@@ -86,10 +91,35 @@ class Problem:
         return len(self.weights)
 
     @cached_property
+    def rows(self) -> pd.DataFrame:
+        """The distinct rows in the user's labels and units. A binned column shows its bins."""
+        return self.view.decode(self.encoded)
+
+    @cached_property
+    def distance(self) -> Distance:
+        """The measure's distance, with the mean where two rows share no column."""
+        if self.measure is None or len(self.measure.view.columns) < len(self.view.columns):
+            raise MixdistError("An algorithm that treats numeric columns itself has no distance.")
+        require_codable(self.measure, self.encoded)
+        return self.measure.distance.never_nan(self.encoded, self.weights)
+
+    def distances(self) -> Floats:
+        """The square matrix of distances between the distinct rows, if memory allows."""
+        distances = self.distance.between(self.encoded, self.encoded, self.workers)
+        np.fill_diagonal(distances, 0)
+        return distances
+
+    def neighbors(self, n: int) -> Neighbors:
+        """Each distinct row's `n` nearest distinct rows, itself included, without a matrix."""
+        return nearest(self.distance, self.encoded, self.encoded, n, self.workers)
+
+    @cached_property
     def most_clusters(self) -> int:
         """The number of distinct rows, once levels that the measure confuses are merged."""
         codes = None
         for r, (_, term) in enumerate(self.measure.level_terms if self.measure else []):
+            if term is None:
+                continue
             table = term.top if isinstance(term, Ratio) else term
             alike = table <= 1e-12 * table.max()
             if np.count_nonzero(alike) > np.count_nonzero(alike.diagonal()):

@@ -1,6 +1,6 @@
 """Silhouette widths (Rousseeuw 1987) of weighted rows, with no rows-by-rows matrix."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -124,8 +124,6 @@ def _distance_sums(
     for fit, start in zip(fits, starts, strict=False):
         members[start + fit.distinct_labels[sample], np.arange(len(sample))] = weights
     sizes = members.sum(axis=1)
-    apart = rows.has_gaps.any() or among.has_gaps.any() or distance.skips_columns
-    fallback = distance.mean(problem.encoded, problem.weights) if apart else np.nan
 
     place = np.minimum(sample.searchsorted(numbers), len(sample) - 1)
     in_sample = sample[place] == numbers
@@ -133,12 +131,13 @@ def _distance_sums(
     own, nearest = np.empty((2, len(fits), len(rows)))
     to_copy = np.empty(len(rows))
 
-    def read(strip: slice, distances: Floats) -> None:
-        if apart:
-            distances[np.isnan(distances)] = fallback
-        columns = np.arange(distances.shape[1])
-        to_copy[strip] = distances[place[strip], columns]
-        totals = members @ distances
+    def read(strip: slice, distances_by_block: Iterator[tuple[slice, Floats]]) -> None:
+        columns = np.arange(strip.stop - strip.start)
+        totals = np.zeros((len(members), len(columns)))
+        for lines, distances in distances_by_block:
+            here = (lines.start <= place[strip]) & (place[strip] < lines.stop)
+            to_copy[strip][here] = distances[place[strip][here] - lines.start, columns[here]]
+            totals += members[:, lines] @ distances
         means = totals / np.where(sizes > 0, sizes, np.nan)[:, None]
         for f, labels in enumerate(labellings):
             own[f, strip] = totals[starts[f] + labels[strip], columns]

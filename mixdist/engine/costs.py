@@ -13,7 +13,7 @@ from mixdist.engine.rows import Rows
 from mixdist.workers import Workers
 
 if TYPE_CHECKING:
-    from mixdist.engine.kernels import CostArrays, RowArrays
+    from mixdist.engine.kernels.pricing import CostArrays, RowArrays
 
 _CELLS_AT_ONCE = 2**21
 _STEPS_AT_ONCE = 2**22  # short enough to share among threads and to interrupt
@@ -96,11 +96,11 @@ class LookupCosts(Costs):
         return (fused.codes, fused.starts, rows.values), costs
 
     def matrix(self, rows: Rows) -> Floats:
-        from mixdist.engine import kernels
+        from mixdist.engine.kernels import pricing
 
         out = np.empty((len(rows), self.k))
         one = LookupCosts(np.zeros((0, self.k)), self.centers[:0], self.scales[:0], base=1.0)
-        kernels.fill_ratios(
+        pricing.fill_ratios(
             self.arrays(rows, rows.fused_for(self.k)),
             one.arrays(_NOTHING, _NOTHING.fused(())),
             (1.0, np.inf, False),
@@ -112,14 +112,14 @@ class LookupCosts(Costs):
         return out
 
     def cheapest(self, rows: Rows, workers: Workers) -> tuple[Ints, Floats]:
-        from mixdist.engine import kernels
+        from mixdist.engine.kernels import pricing
 
         fused = rows.fused_for(self.k)
         arrays = self.arrays(rows, fused)
         labels, least = np.empty(len(rows), dtype=np.int16), np.empty(len(rows))
         steps = (len(fused.codes) + len(rows.values) + 2) * -(-self.k // 8)
         workers.map(
-            lambda block: kernels.assign(*arrays, block.start, block.stop, labels, least),
+            lambda block: pricing.assign(*arrays, block.start, block.stop, labels, least),
             blocks(len(rows), _STEPS_AT_ONCE // steps),
             work=len(rows) * steps,
         )

@@ -13,7 +13,7 @@ from mixdist.workers import Workers
 
 def count_pairs(rows: Rows, weights: Floats, workers: Workers) -> Floats:
     """The weight of the rows that hold each two levels, with all columns' levels end to end."""
-    from mixdist.engine import kernels
+    from mixdist.engine.kernels import contingency
 
     levels = int(rows.sizes.sum())
     require_memory(
@@ -32,7 +32,7 @@ def count_pairs(rows: Rows, weights: Floats, workers: Workers) -> Floats:
 
     def count(group: int) -> None:
         cells = np.zeros(widths[group] * widths[group + 1 :].max(initial=1))
-        kernels.count_pairs(fused.codes, fused.starts, members, weights, group, cells, half)
+        contingency.count_pairs(fused.codes, fused.starts, members, weights, group, cells, half)
 
     work = len(rows) * len(widths) ** 2 / 2
     workers.map(count, range(len(widths)), work=work, title="Counting pairs")
@@ -45,14 +45,14 @@ def net_concordance(joint: Floats, sizes: Ints, signed: Bools, workers: Workers)
     Where both columns are `signed` it is the absolute value of the sum instead: concordant
     less discordant pairs of rows.
     """
-    from mixdist.engine import kernels
+    from mixdist.engine.kernels import contingency
 
     starts = starts_of(sizes)
     net = np.zeros((len(sizes), len(sizes)))
 
     def against_others(column: int) -> None:
         work = np.empty((5, sizes.max()))
-        kernels.net_concordance(joint, starts, signed, column, work, net)
+        contingency.net_concordance(joint, starts, signed, column, work, net)
 
     workers.map(against_others, range(len(sizes)), work=joint.size * 5, title="Relating columns")
     return net

@@ -1,9 +1,9 @@
 """Distances between rows, block by block, behind one interface for every measure."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TypeVar
+from functools import cached_property
 
 import numpy as np
 
@@ -12,12 +12,10 @@ from mixdist.engine.costs import Costs
 from mixdist.engine.rows import Rows
 from mixdist.engine.sampling import thin
 from mixdist.limits import require_memory
-from mixdist.workers import Workers
-
-Outcome = TypeVar("Outcome")
+from mixdist.workers import Workers, interruptible
 
 STRIP = 256  # rows that are compared with all others at once
-_CELLS_AT_ONCE = 2**21
+_CELLS_AT_ONCE = 2**20
 _ROWS_FOR_MEAN = 2000
 _REMEDY = "Use fewer rows, or fit() and neighbors(), which need no such matrix."
 
@@ -31,16 +29,20 @@ class Distance(ABC):
         return True
 
     @abstractmethod
-    def block(self, a: Rows, b: Rows) -> Floats:
-        """The distance from each row of `a` to each of `b`, on the calling thread."""
-
     def fill(self, a: Rows, b: Rows, out: Floats, places: Ints, diagonal: int) -> None:
         """Set `out[places[i] + j]`, for each row i that has a place and j from `i + diagonal`."""
-        for part in blocks(len(places), _CELLS_AT_ONCE // STRIP):
-            lines = np.arange(part.start, part.stop)[:, None]
-            wanted = np.arange(len(b)) >= lines + diagonal
-            distances = self.block(a.take(part), b)
-            out[(places[lines] + np.arange(len(b)))[wanted]] = distances[wanted]
+
+    def parts(self, a: Rows, b: Rows) -> Floats | None:
+        """What each column adds between two single rows, in proportion, if that can be said."""
+        return None
+
+    def block(self, a: Rows, b: Rows) -> Floats:
+        """The distance from each row of `a` to each of `b`, on the calling thread."""
+        out = np.empty((len(a), len(b)))
+        for strip in blocks(len(b), STRIP):
+            places = np.arange(len(a)) * len(b) + strip.start
+            self.fill(a, b.take(strip), out.reshape(-1), places, -len(a))
+        return out
 
     def between(self, a: Rows, b: Rows, workers: Workers) -> Floats:
         """The distance from each row of `a` to each of `b`."""
@@ -77,16 +79,25 @@ class Distance(ABC):
         return out
 
     def scan(
-        self, a: Rows, b: Rows, read: Callable[[slice, Floats], Outcome], workers: Workers
-    ) -> list[Outcome]:
-        """Call `read(strip, distances)` for strips of `a`, with all of `b` down the lines."""
-        size = min(STRIP, max(4 * _CELLS_AT_ONCE // max(len(b), 1), 8))
-        return workers.map(
-            lambda strip: read(strip, self.block(b, a.take(strip))),
-            blocks(len(a), size),
-            work=len(a) * len(b) * a.width / 8,
-            title="Comparing rows",
-        )
+        self,
+        a: Rows,
+        b: Rows,
+        read: Callable[[slice, Iterator[tuple[slice, Floats]]], None],
+        workers: Workers,
+    ) -> None:
+        """For each strip of `a`, let `read` go through `b` by blocks that stay in cache.
+
+        A block is some lines of `b`, and their distances to the strip.
+        """
+        size = _CELLS_AT_ONCE // min(max(len(a), 8), STRIP)
+        chunks = [(lines, b.take(lines)) for lines in blocks(len(b), size)]
+
+        def read_strip(strip: slice) -> None:
+            rows = a.take(strip)
+            read(strip, ((lines, self.block(part, rows)) for lines, part in interruptible(chunks)))
+
+        work = len(a) * len(b) * a.width / 8
+        workers.map(read_strip, blocks(len(a), STRIP), work=work, title="Comparing rows")
 
     def mean(self, rows: Rows, weights: Floats) -> float:
         """The mean over pairs of rows that share a column, from a sample if they are many."""
@@ -98,20 +109,50 @@ class Distance(ABC):
         pairs[np.isnan(distances)] = 0
         return float((pairs * np.nan_to_num(distances)).sum() / pairs.sum()) if pairs.any() else 1.0
 
+    def never_nan(self, rows: Rows, weights: Floats) -> "Distance":
+        """The same, but with the mean over `rows` for two rows that share no column."""
+        sample, weights = thin(weights, _ROWS_FOR_MEAN, np.random.default_rng(0))
+        return _NeverNan(self, _MeanDistance(self, rows.take(sample), weights))
+
+
+@dataclass(eq=False)
+class _MeanDistance:
+    """Most tables never need the mean, so it waits until one does."""
+
+    distance: Distance
+    rows: Rows
+    weights: Floats
+
+    @cached_property
+    def value(self) -> float:
+        return self.distance.mean(self.rows, self.weights)
+
+
+@dataclass(frozen=True, eq=False)
+class _NeverNan(Distance):
+    distance: Distance
+    mean_distance: _MeanDistance
+
+    def fill(self, a: Rows, b: Rows, out: Floats, places: Ints, diagonal: int) -> None:
+        self.distance.fill(a, b, out, places, diagonal)
+        if self.distance.skips_columns or (a.has_gaps | b.has_gaps).all():
+            from mixdist.engine.kernels import pricing
+
+            span = (len(places), len(b), diagonal)
+            if pricing.replace_nan(span, places, np.nan, out):
+                pricing.replace_nan(span, places, self.mean_distance.value, out)
+
 
 @dataclass(frozen=True, eq=False)
 class DistanceCosts(Costs):
-    """The distance to each of k rows, or `fallback` where there is no column in common."""
+    """The distance to each of k rows."""
 
     distance: Distance
     centers: Rows
-    fallback: float
 
     @property
     def k(self) -> int:
         return len(self.centers)
 
     def matrix(self, rows: Rows) -> Floats:
-        distances = self.distance.block(rows, self.centers)
-        distances[np.isnan(distances)] = self.fallback
-        return distances
+        return self.distance.block(rows, self.centers)

@@ -78,18 +78,18 @@ class Fused:
 
     def spread(self, by_slot: Floats) -> Floats:
         """Turn a table by slot into a padded one by line, adding up each line's slots."""
-        from mixdist.engine import kernels
+        from mixdist.engine.kernels import tallying
 
         lines, slots = self._links
         by_line = aligned_zeros(self.lines, by_slot.shape[1])
-        kernels.add_lines(padded(by_slot), slots, lines, by_line)
+        tallying.add_lines(padded(by_slot), slots, lines, by_line)
         return by_line
 
     def collect(self, by_line: Floats) -> Floats:
         """Turn padded counts by line into padded counts by slot."""
-        from mixdist.engine import kernels
+        from mixdist.engine.kernels import tallying
 
         lines, slots = self._links
         by_slot = np.zeros((self.slots[-1], by_line.shape[1]))
-        kernels.add_lines(by_line, lines, slots, by_slot)
+        tallying.add_lines(by_line, lines, slots, by_slot)
         return by_slot

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mixdist.arrays import Floats, Ints, blocks
+from mixdist.arrays import Floats, Ints
 from mixdist.engine.costs import LookupCosts
-from mixdist.engine.distance import STRIP, Distance
+from mixdist.engine.distance import Distance
 from mixdist.engine.fusion import plan_groups
 from mixdist.engine.layout import aligned_zeros
 from mixdist.engine.level_tables import LevelTables
 from mixdist.engine.rows import Rows
 
 if TYPE_CHECKING:
-    from mixdist.engine.kernels import CostArrays, RowArrays
+    from mixdist.engine.kernels.pricing import CostArrays, RowArrays
 
 _COMBINATIONS = 40  # the fused tables of one strip should stay in cache
 
@@ -42,15 +42,13 @@ class LookupDistance(Distance):
     def skips_columns(self) -> bool:
         return not any(np.all(bottom) for bottom in self.bottoms)
 
-    def block(self, a: Rows, b: Rows) -> Floats:
-        out = np.empty((len(a), len(b)))
-        for strip in blocks(len(b), STRIP):
-            places = np.arange(len(a)) * len(b) + strip.start
-            self.fill(a, b.take(strip), out.reshape(-1), places, -len(a))
-        return out
+    def parts(self, a: Rows, b: Rows) -> Floats:
+        levels = self.tops.against(b.codes)[a.slots[:-1] + a.codes[:, 0], 0]
+        gaps = np.nan_to_num(np.abs(a.values - b.values)[:, 0])
+        return np.append(levels, self.slopes * (gaps**2 if self.root else gaps))
 
     def fill(self, a: Rows, b: Rows, out: Floats, places: Ints, diagonal: int) -> None:
-        from mixdist.engine import kernels
+        from mixdist.engine.kernels import pricing
 
         # Each row of b is priced as a cluster would be, so the inner loop adds plain vectors.
         absent = np.isnan(b.values)
@@ -60,7 +58,7 @@ class LookupDistance(Distance):
             np.where(absent, 0, self.slopes[:, None]),
             self.root,
         )
-        kernels.fill_ratios(
+        pricing.fill_ratios(
             tops.arrays(a, a.fused(self._groups)),
             self._bottom_arrays(a, b),
             (float(self.scale), float(self.ceiling), self.root),

@@ -27,10 +27,10 @@ class Partition:
 
     def relabel(self, labels: Ints) -> int:
         """Take over new labels (int16). Returns how many rows moved."""
-        from mixdist.engine import kernels
+        from mixdist.engine.kernels import tallying
 
         arrays = (self._fused.codes, self._fused.starts, self.rows.values)
-        moved = kernels.move_rows(arrays, self.weights, self.labels, labels, self._by_line)
+        moved = tallying.move_rows(arrays, self.weights, self.labels, labels, self._by_line)
         self.labels = labels
         if moved:
             vars(self).pop("counts", None)
@@ -49,15 +49,22 @@ class Partition:
         counts[self.rows.slots[1:] - 1] = 0
         return counts
 
+    @property
+    def present(self) -> Floats:
+        """Categorical columns by clusters: the weight of the cells that are not missing."""
+        return (
+            np.add.reduceat(self.counts, self.rows.slots[:-1]) if len(self.counts) else self.counts
+        )
+
     @cached_property
     def sums(self) -> tuple[Floats, Floats]:
         """Numeric columns by clusters: the weighted sum of values, and the weight present."""
         sums, absent = np.zeros((2, len(self.rows.values), self.k))
         if len(sums):
-            from mixdist.engine import kernels
+            from mixdist.engine.kernels import tallying
 
             # Summed afresh: an outlier that passed through a running sum would leave its error.
-            kernels.sum_values(self.rows.values, self.weights, self.labels, sums, absent)
+            tallying.sum_values(self.rows.values, self.weights, self.labels, sums, absent)
         return sums, self.sizes - absent
 
     def means(self, previous: Floats) -> Floats:
@@ -67,13 +74,13 @@ class Partition:
 
     def medians(self, previous: Floats, orders: Ints) -> Floats:
         """Lower weighted medians, given the order that sorts each numeric column."""
-        from mixdist.engine import kernels
+        from mixdist.engine.kernels import tallying
 
         medians, halves = previous.copy(), self.sums[1] / 2
         for values, order, half, median in zip(
             self.rows.values, orders, halves, medians, strict=True
         ):
-            kernels.find_medians(values, order, self.weights, self.labels, half, median)
+            tallying.find_medians(values, order, self.weights, self.labels, half, median)
         return medians
 
     def refill(self, costs: Floats) -> bool:

@@ -1,5 +1,5 @@
 """Measures: small functions from counts to level tables. Importing a family registers it."""
 
-from mixdist.measures import emd, frequency, gower, udm
+from mixdist.measures import codings, context, emd, frequency, gower, jdm, order, ratios, udm
 
-__all__ = ["emd", "frequency", "gower", "udm"]
+__all__ = ["codings", "context", "emd", "frequency", "gower", "jdm", "order", "ratios", "udm"]

@@ -48,6 +48,19 @@ class TableCounts:
         self.sizes: Ints = np.array([len(column.counts) for column in self.columns])
         self.starts = starts_of(self.sizes)
 
+    @property
+    def column_weights(self) -> list[float]:
+        """The weight that each column will have in the distance."""
+        return [self._table.column_weight(column.name) for column in self.columns]
+
+    def binned(self, bins: int) -> "TableCounts":
+        """The counts of the same table with its numeric columns cut by rank."""
+        views = [
+            BinnedView.of(self._table, view.column, bins) if isinstance(view, NumericView) else view
+            for view in self._view.columns
+        ]
+        return TableCounts(self._table, View(views), self.workers)
+
     def of_kind(self, kind: Kind) -> Bools:
         """Which columns are of a kind."""
         return np.array([column.kind == kind for column in self.columns])
@@ -64,6 +77,10 @@ class TableCounts:
                 view.encode(cells.columns[view.column.name], line)
         rows = Rows(codes, self.sizes, np.zeros((0, len(cells.index))))
         return counting.count_pairs(rows, self._table.weights, self.workers)
+
+    def all_pairs(self) -> Iterator["Pairs"]:
+        """`pairs` for each column in turn."""
+        return map(self.pairs, range(len(self.columns)))
 
     def pairs(self, position: int) -> "Pairs":
         """The contingency tables of one column against every column."""
@@ -122,6 +139,10 @@ class Pairs:
         """This column's levels by all levels."""
         first, stop = self.table.starts[self.position : self.position + 2]
         return self.table.joint[first:stop]
+
+    def of_others(self, by_level: Floats) -> Floats:
+        """An array like `counts`, without this column's own levels."""
+        return by_level.compress(self.table.by_level(self.is_other), axis=1)
 
     @property
     def is_other(self) -> Bools:

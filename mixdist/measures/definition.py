@@ -2,20 +2,21 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 
 from mixdist.arrays import Floats
-from mixdist.errors import MixdistError, check_choice, suggestion
-from mixdist.registry import Configured, Definition, Registry
+from mixdist.engine.distance import Distance
+from mixdist.errors import check_choice
+from mixdist.registry import Configured, Definition, Function, Registry
 
-Needs = Literal["counts", "pairs", "table"]
-Combine = Literal["mean", "sum", "root"]
-Function = TypeVar("Function", bound=Callable[..., Any])
+Needs = Literal["counts", "pairs", "table", "rows"]
+Combine = Literal["mean", "sum", "root", "ratio"]
 
 DEFAULT_BINS = 8
+METRIC = {"equal_at_zero": True, "separates": True, "triangle": True}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -28,6 +29,8 @@ class Measure(Definition):
     numeric: bool = False
     keeps_constant: bool = False
     compares_unseen: bool = False
+    column_weights: bool = True
+    coding: bool = False
     levels_option: str | None = None
     equal_at_zero: bool = False
     separates: bool = False
@@ -35,19 +38,29 @@ class Measure(Definition):
 
     @property
     def arguments(self) -> int:
-        return 2 if self.needs == "pairs" else 1
+        return 2 if self.needs in ("pairs", "rows") else 1
 
     @property
     def defaults(self) -> dict[str, Any]:
-        return super().defaults | ({} if self.numeric else {"bins": DEFAULT_BINS})
+        return ({} if self.numeric else {"bins": DEFAULT_BINS}) | super().defaults
+
+    def check(self) -> None:
+        check_choice("needs", self.needs, get_args(Needs))
+        check_choice("combine", self.combine, get_args(Combine))
+        super().check()
 
 
 @dataclass(frozen=True, eq=False)
 class Ratio:
-    """A column's part in a distance of the form sum(top) / sum(bottom)."""
+    """A column's part in a distance of the form sum(top) / sum(bottom).
+
+    If that distance rises with the plain sum of some level `table`, giving it lets the measure
+    work in every algorithm.
+    """
 
     top: Floats
-    bottom: Floats
+    bottom: Floats | float
+    table: Floats | None = None
 
 
 # A level table, the slope of a numeric column, or a Ratio.
@@ -56,11 +69,15 @@ Term = Floats | float | Ratio
 
 @dataclass(frozen=True, eq=False)
 class Learnt:
-    """A term for each column, and whatever else the measure found out, as labelled frames."""
+    """A term for each column, and whatever else the measure found out, as labelled frames.
 
-    terms: Sequence[Term]
+    No distance exceeds `ceiling`. A measure that has no terms gives its own `distance`.
+    """
+
+    terms: Sequence[Term] = ()
     findings: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     ceiling: float = np.inf
+    distance: Distance | None = None
 
 
 MEASURES = Registry("measure", Measure)
@@ -74,11 +91,13 @@ def register_measure(name: str, **declared: Any) -> Callable[[Function], Functio
     ----------
     name : str
         The measure's first name.
-    needs : {"counts", "pairs", "table"}, default "counts"
+    needs : {"counts", "pairs", "table", "rows"}, default "counts"
         ``f(column)`` or ``f(column, pairs)`` returns the column's level table.
         ``f(counts)`` sees the whole table's counts and returns a table for each column.
-    combine : {"mean", "sum", "root"}, default "mean"
-        How the columns' entries make a distance between rows.
+        ``f(x, y)`` returns the distance between two rows, given as Series of the user's own
+        values; it is called in Python for each pair, which is thousands of times slower.
+    combine : {"mean", "sum", "root", "ratio"}, default "mean"
+        How the columns' entries make a distance between rows. For "ratio", return a `Ratio`.
     ordered : bool, default True
         False promises that the order of levels is ignored.
     numeric : bool, default False
@@ -88,6 +107,10 @@ def register_measure(name: str, **declared: Any) -> Callable[[Function], Functio
         Whether columns with one value take part.
     compares_unseen : bool, default False
         Whether a level not seen in fitting is at 1 from all others, rather than missing.
+    column_weights : bool, default True
+        Whether the measure can weight columns.
+    coding : bool, default False
+        Whether the measure is the Euclidean distance on a coding, which `kms` then uses as it is.
     levels_option : str, optional
         An option that lists numeric columns which should come as levels after all.
     equal_at_zero, separates, triangle : bool, default False
@@ -97,14 +120,7 @@ def register_measure(name: str, **declared: Any) -> Callable[[Function], Functio
     citation, verified : str
         The source, and what the numbers were checked against.
     """
-    for unknown in declared.keys() - Measure.__dataclass_fields__.keys():
-        hint = suggestion(unknown, Measure.__dataclass_fields__)
-        raise MixdistError(f"A measure cannot declare {unknown!r}. {hint}")
-    check_choice("needs", declared.get("needs", "counts"), get_args(Needs))
-    check_choice("combine", declared.get("combine", "mean"), get_args(Combine))
-
-    def register(function: Function) -> Function:
-        MEASURES.add(Measure(name=name, function=function, **declared))
-        return function
-
-    return register
+    if declared.get("needs") == "rows":
+        declared |= dict.fromkeys(["numeric", "keeps_constant", "compares_unseen"], True)
+        declared["column_weights"] = False
+    return MEASURES.decorator(name, declared)

@@ -5,8 +5,8 @@ import numpy as np
 from mixdist.arrays import Bools, Floats
 from mixdist.errors import check_choice
 from mixdist.measures.counts import Pairs, TableCounts
-from mixdist.measures.definition import Term, register_measure
-from mixdist.measures.formulas import between_profiles, mismatches
+from mixdist.measures.definition import METRIC, Term, register_measure
+from mixdist.measures.formulas import along_steps, between_profiles, mismatches
 
 
 @register_measure(
@@ -15,9 +15,7 @@ from mixdist.measures.formulas import between_profiles, mismatches
     combine="root",
     ordered=False,
     numeric=True,
-    equal_at_zero=True,
-    separates=True,
-    triangle=True,
+    **METRIC,
     citation="Zhang, Luo, Chen, Zou, Zhang and Cheung (2024), ICPR",
     verified="partly verified: categorical columns match the paper's example and its group's code",
 )
@@ -50,6 +48,36 @@ def emd(table: TableCounts, numeric: str = "balanced", average: bool = False) ->
     ]
 
 
+@register_measure(
+    "gud",
+    needs="table",
+    combine="root",
+    numeric=True,
+    **METRIC,
+    citation="Zhang and Cheung (2023), IEEE TNNLS 34(9), 6530-6544",
+    verified="verified against the authors' MATLAB code",
+)
+def gud(table: TableCounts) -> list[Term]:
+    """The order-aware parent of `emd`: mass also moves along an ordinal column s.
+
+    A nominal column has the table of `emd` over the number of columns. An ordinal one adds up
+    such costs between neighbouring levels, scaled so that its two ends are at 1. A numeric
+    column's term is its difference as a share of the range.
+    """
+    on_a_line = ~table.of_kind("nominal")
+
+    def term(kind: str, pairs: Pairs) -> Term:
+        if kind == "numeric":
+            return 1.0
+        if kind == "nominal":
+            return weighted_transport(pairs, on_a_line) / len(pairs)
+        costs = table.sum_by_column(np.abs(np.diff(transport_profiles(pairs, on_a_line), axis=0)))
+        steps = costs @ costs.mean(axis=0)
+        return along_steps(steps / steps.sum())
+
+    return [term(column.kind, table.pairs(r)) for r, column in enumerate(table.columns)]
+
+
 def transport_profiles(pairs: Pairs, on_a_line: Bools) -> Floats:
     """A row for each level, such that cost_s is the L1 distance within the levels of s."""
     table = pairs.table
@@ -67,5 +95,5 @@ def weighted_transport(pairs: Pairs, on_a_line: Bools) -> Floats:
     # Among sorted values, the i-th is the greater in i pairs and the lesser in all others.
     signs: Floats = 2.0 * np.arange(size) - (size - 1)
     weights = table.sum_by_column(signs @ np.sort(profiles, axis=0)) / (size * (size - 1) / 2)
-    others = (profiles * table.by_level(weights)).compress(table.by_level(pairs.is_other), axis=1)
+    others = pairs.of_others(profiles * table.by_level(weights))
     return mismatches(size) + between_profiles(others, "cityblock")

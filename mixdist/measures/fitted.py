@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,14 @@ from mixdist.arrays import Floats
 from mixdist.engine.distance import Distance
 from mixdist.engine.level_tables import LevelTables
 from mixdist.engine.lookup import LookupDistance
+from mixdist.measures.counts import divide
 from mixdist.measures.definition import ConfiguredMeasure, Ratio, Term
 from mixdist.measures.view import View
 
 
 @dataclass(frozen=True, eq=False)
 class FittedMeasure:
-    """A term and a weight for each of the `learnt_on` columns."""
+    """A weight and a term for each of the `learnt_on` columns, or a distance of its own."""
 
     method: ConfiguredMeasure
     learnt_on: View
@@ -26,6 +28,7 @@ class FittedMeasure:
     weights: list[float]
     findings: Mapping[str, pd.DataFrame]
     ceiling: float
+    own_distance: Distance | None
 
     @cached_property
     def view(self) -> View:
@@ -41,12 +44,14 @@ class FittedMeasure:
     @property
     def splits(self) -> bool:
         """Whether the distance rises with a plain sum of one cost for each column."""
-        return not any(isinstance(term, Ratio) for _, term in self.level_terms)
+        return self.own_distance is None and all(
+            term.table is not None for _, term in self.level_terms if isinstance(term, Ratio)
+        )
 
     @cached_property
     def by_name(self) -> dict[Hashable, tuple[float, Any]]:
         """Each column's weight and term."""
-        weighted = zip(self.weights, self.terms, strict=True)
+        weighted = zip_longest(self.weights, self.terms)
         return dict(zip(self.learnt_on.names, weighted, strict=True))
 
     @property
@@ -61,8 +66,8 @@ class FittedMeasure:
 
     @cached_property
     def level_costs(self) -> LevelTables:
-        """What each categorical column adds to the sum, weight included."""
-        return LevelTables([self._cost(weight, term) for weight, term in self.level_terms])
+        """What each categorical column adds to the sum, weight included, if the measure splits."""
+        return LevelTables([self._cost(w, level_table(term)) for w, term in self.level_terms])
 
     @cached_property
     def numeric_costs(self) -> Floats:
@@ -72,16 +77,34 @@ class FittedMeasure:
     @cached_property
     def distance(self) -> Distance:
         """The distance between rows of the view."""
+        if self.own_distance:
+            return self.own_distance
         terms = [*self.level_terms, *self.numeric_terms]
+        if any(isinstance(term, Ratio) for _, term in terms):
+            tops = LevelTables(
+                [
+                    w * (term.top if isinstance(term, Ratio) else term)
+                    for w, term in self.level_terms
+                ]
+            )
+        else:
+            tops = self.level_costs
         return LookupDistance(
-            self.level_costs,
+            tops,
             self.numeric_costs,
             [weight * term.bottom if isinstance(term, Ratio) else weight for weight, term in terms],
-            scale=1.0 if self.method.definition.combine == "mean" else sum(self.weights),
+            scale=sum(self.weights) if self.method.definition.combine in ("sum", "root") else 1.0,
             root=self.squares,
             ceiling=self.ceiling,
         )
 
     def _cost(self, weight: float, term: Any) -> Any:
-        cost = term.top if isinstance(term, Ratio) else term**2 if self.squares else term
+        cost = term**2 if self.squares else term
         return cost if weight == 1 else weight * cost
+
+
+def level_table(term: Any) -> Floats:
+    """A categorical column's table. For a pure ratio, the distance if it were the only column."""
+    if not isinstance(term, Ratio):
+        return np.asarray(term)
+    return divide(term.top, term.bottom) if term.table is None else term.table

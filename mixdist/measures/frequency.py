@@ -1,23 +1,149 @@
-"""Measures that know only whether two levels match, and how common they are."""
+"""Measures that know only whether two levels match, and how common they are.
+
+Each column gives a similarity s, and S is its mean over the columns. Boriah, Chandola and Kumar
+(2008) gather most of them; the conversions to a distance are those of Sulc and Rezankova (2019).
+"""
+
+import numpy as np
 
 from mixdist.arrays import Floats
-from mixdist.measures.counts import ColumnCounts
-from mixdist.measures.definition import register_measure
-from mixdist.measures.formulas import mismatches
+from mixdist.measures.counts import ColumnCounts, divide
+from mixdist.measures.definition import METRIC, Ratio, register_measure
+from mixdist.measures.formulas import chance_of_two, entropy_terms, mismatches, weight_between
+
+BORIAH = "Boriah, Chandola and Kumar (2008), SIAM SDM, 243-254"
+FAMILY = {"ordered": False, "keeps_constant": True, "verified": "verified against R nomclust 2.8.0"}
+
+_SULC = "Sulc and Rezankova (2019), Journal of Classification 36, 58-72"
+_GOODALL = f"Goodall (1966), Biometrics 22, 882-907; {BORIAH}"
+_ON_MATCH = FAMILY | {"triangle": True, "separates": True}
+_ODDS = FAMILY | {"combine": "ratio", "equal_at_zero": True}
 
 
 @register_measure(
-    "hamming",
-    aliases=("hdm",),
-    ordered=False,
-    keeps_constant=True,
-    compares_unseen=True,
-    equal_at_zero=True,
-    separates=True,
-    triangle=True,
-    citation="Sokal and Michener (1958)",
-    verified="verified against R nomclust 2.8.0",
+    "hamming", aliases=("hdm",), compares_unseen=True, citation=BORIAH, **METRIC, **FAMILY
 )
 def hamming(column: ColumnCounts) -> Floats:
     """The share of columns in which two rows differ."""
     return mismatches(len(column.levels))
+
+
+@register_measure("goodall", aliases=("goodall1", "gsm"), citation=_GOODALL, **_ON_MATCH)
+def goodall(column: ColumnCounts) -> Floats:
+    """A match on a rare level counts for more. Equal rows are not at 0::
+
+    s(a, a) = 1 - the chance that two rows share a level as rare as a;  D = 1 - S
+    """
+    counts = column.counts
+    return _on_match(1 - weight_between(counts, 0 * counts, counts, _shared(column)))
+
+
+@register_measure("goodall2", citation=_GOODALL, **_ON_MATCH)
+def goodall2(column: ColumnCounts) -> Floats:
+    """s(a, a) = 1 - the chance that two rows share a level as common as a;  D = 1 - S."""
+    counts = column.counts
+    return _on_match(1 - weight_between(counts, counts, counts + np.inf, _shared(column)))
+
+
+@register_measure("goodall3", citation=_GOODALL, **_ON_MATCH)
+def goodall3(column: ColumnCounts) -> Floats:
+    """s(a, a) = 1 - the chance that two rows share the level a;  D = 1 - S."""
+    return _on_match(1 - _shared(column))
+
+
+@register_measure("goodall4", citation=_GOODALL, **_ON_MATCH)
+def goodall4(column: ColumnCounts) -> Floats:
+    """s(a, a) = the chance that two rows share the level a;  D = 1 - S."""
+    return _on_match(_shared(column))
+
+
+@register_measure("ve", citation=_SULC, **_ON_MATCH)
+def ve(column: ColumnCounts) -> Floats:
+    """Variable entropy: s(a, a) = the column's entropy / log2 V;  D = 1 - S."""
+    size = len(column.levels)
+    return _on_match(np.full(size, divide(entropy_terms(column.shares).sum(), np.log2(size))))
+
+
+@register_measure("vm", citation=_SULC, **_ON_MATCH)
+def vm(column: ColumnCounts) -> Floats:
+    """Variable mutability: s(a, a) = (1 - sum of p^2) V / (V - 1);  D = 1 - S."""
+    size = len(column.levels)
+    return _on_match(np.full(size, divide((1 - (column.shares**2).sum()) * size, size - 1)))
+
+
+@register_measure("gambaryan", combine="ratio", column_weights=False, citation=BORIAH, **_ON_MATCH)
+def gambaryan(column: ColumnCounts) -> Ratio:
+    """s(a, a) = the entropy of having a or not;  D = 1 - sum of s / sum of V."""
+    table = _on_match(entropy_terms(column.shares) + entropy_terms(1 - column.shares))
+    return Ratio(len(table) - 1 + table, len(table), table)
+
+
+@register_measure("burnaby", equal_at_zero=True, citation=BORIAH, **FAMILY)
+def burnaby(column: ColumnCounts) -> Floats:
+    """A mismatch between common levels counts for less. It is blind to two-level columns::
+
+    s(a, b) = L / (L + ln(odds(a) odds(b))),  L = 2 sum of ln(1 - p);  D = 1 - S
+    """
+    if len(column.levels) <= 2:
+        return np.zeros((len(column.levels),) * 2)
+    absent = np.log(column.counts.sum() - column.counts) - np.log(column.counts.sum())
+    log_odds, whole = np.log(column.shares) - absent, 2 * absent.sum()
+    both = (log_odds[:, None] + log_odds) * mismatches(len(absent))
+    return np.asarray(both / (whole + both))
+
+
+@register_measure("eskin", separates=True, citation=BORIAH, **_ODDS)
+def eskin(column: ColumnCounts) -> Ratio:
+    """A mismatch among many levels counts for less: s(a, b) = V^2 / (V^2 + 2);  D = 1 / S - 1."""
+    size = len(column.levels)
+    return _odds_of_mismatch(np.full((size, size), 2 / size**2))
+
+
+@register_measure("iof", citation=BORIAH, **_ODDS)
+def iof(column: ColumnCounts) -> Ratio:
+    """Inverse occurrence frequency. It is blind to a mismatch with a level seen once::
+
+    s(a, b) = 1 / (1 + ln n(a) ln n(b));  D = 1 / S - 1
+    """
+    logs = np.log(np.maximum(column.counts, 1))
+    return _odds_of_mismatch(np.outer(logs, logs))
+
+
+@register_measure("of", separates=True, citation=BORIAH, **_ODDS)
+def occurrence_frequency(column: ColumnCounts) -> Ratio:
+    """Occurrence frequency: s(a, b) = 1 / (1 + ln p(a) ln p(b));  D = 1 / S - 1."""
+    logs = np.log(column.shares)
+    return _odds_of_mismatch(np.outer(logs, logs))
+
+
+@register_measure(
+    "smirnov", combine="ratio", column_weights=False, separates=True, citation=BORIAH, **FAMILY
+)
+def smirnov(column: ColumnCounts) -> Ratio:
+    """With K the sum of the odds of the levels other than a and b::
+
+    s(a, a) = 2 + 1 / odds(a) + K,  s(a, b) = K;  D = 1 / (1 + sum of s / sum of V)
+    """
+    others = column.counts.sum() - column.counts
+    odds, size = divide(column.counts, others), len(others)
+    similarity = odds.sum() - (odds[:, None] + odds)
+    np.fill_diagonal(similarity, 2 + others / column.counts + odds.sum() - odds)
+    return Ratio(
+        np.full((size, size), float(size)), size + similarity, similarity.max() - similarity
+    )
+
+
+def _shared(column: ColumnCounts) -> Floats:
+    return chance_of_two(column.counts, column.counts.sum())
+
+
+def _on_match(similarity: Floats) -> Floats:
+    """1 - s, where a mismatch has s = 0."""
+    return np.asarray(1 - np.diag(np.clip(similarity, 0, 1)))
+
+
+def _odds_of_mismatch(odds: Floats) -> Ratio:
+    """1 / S - 1, where a match has s = 1 and a mismatch s = 1 / (1 + odds)."""
+    np.fill_diagonal(odds, 0)
+    table = odds / (1 + odds)
+    return Ratio(table, 1 / (1 + odds), table)

@@ -7,7 +7,7 @@ import numpy as np
 
 from mixdist.errors import MixdistError, listing
 from mixdist.measures.counts import ColumnCounts, TableCounts
-from mixdist.measures.definition import Ratio, Term, register_measure
+from mixdist.measures.definition import METRIC, Ratio, Term, register_measure
 from mixdist.measures.formulas import gaps_between, mismatches
 from mixdist.table.roles import as_names
 
@@ -19,9 +19,7 @@ from mixdist.table.roles import as_names
     keeps_constant=True,
     compares_unseen=True,
     levels_option="asymmetric",
-    equal_at_zero=True,
-    separates=True,
-    triangle=True,
+    **METRIC,
     citation="Gower (1971), Biometrics 27, 857-871",
     verified="verified against daisy of R cluster 2.1.8",
 )

@@ -3,15 +3,34 @@
 import numpy as np
 
 from mixdist.arrays import Floats
+from mixdist.measures.fitted import FittedMeasure, level_table
 
 _ROUNDING = 1e-11
+
+
+def squared_gaps(measure: FittedMeasure) -> list[tuple[float, Floats]]:
+    """Each categorical column's weight, and the squared distances that k-means works with."""
+    if measure.method.definition.coding:
+        return [(weight, table**2) for weight, table in measure.level_terms]
+    return [(weight, nearest_euclidean(level_table(term))) for weight, term in measure.level_terms]
+
+
+def numeric_scales(measure: FittedMeasure) -> Floats:
+    """Factors that make each numeric column's mean squared difference its mean term."""
+    if measure.method.definition.coding:
+        return measure.numeric_costs
+    columns = zip(measure.numeric_terms, measure.view.numeric, strict=True)
+    return np.array(
+        [w * slope * view.mean_gap / (2 * view.variance or 1) for (w, slope), view in columns]
+    )
 
 
 def level_points(squared: Floats) -> Floats:
     """Levels by axes, widest axis first. Axes with negative eigenvalues are dropped."""
     spreads, axes = np.linalg.eigh(_inner_products(squared))
     kept = np.flatnonzero(spreads > _ROUNDING * spreads[-1])[::-1]
-    return np.asarray(axes[:, kept] * np.sqrt(spreads[kept]))
+    points = axes[:, kept] * np.sqrt(spreads[kept])
+    return np.asarray(points * np.where(points[0] > 0, -1, 1))  # the same way up everywhere
 
 
 def is_euclidean(squared: Floats) -> bool:

@@ -6,20 +6,24 @@ from mixdist.arrays import Bools, Floats
 from mixdist.engine.counting import net_concordance
 from mixdist.measures.counts import Pairs, TableCounts, divide
 from mixdist.measures.definition import Learnt, register_measure
-from mixdist.measures.formulas import along_steps, entropy_terms, pairs_among
+from mixdist.measures.formulas import along_steps, entropy_terms, pairs_among, sums_of_two
 
 CITATION = "Zhang and Cheung (2022), IEEE Transactions on Cybernetics 52(2), 758-771"
+_FAMILY = {
+    "needs": "table",
+    "combine": "root",
+    "equal_at_zero": True,
+    "separates": True,
+    "citation": CITATION,
+}
+_ABLATION = _FAMILY | {"verified": "reconstructed: transcribed from the paper"}
 
 
 @register_measure(
     "udm",
     aliases=("zdm",),
-    needs="table",
-    combine="root",
-    equal_at_zero=True,
-    separates=True,
-    citation=CITATION,
     verified="verified against the paper's worked example and interdependences",
+    **_FAMILY,
 )
 def udm(table: TableCounts) -> Learnt:
     """Each column s, r itself included, gives its view of two levels of column r::
@@ -31,15 +35,51 @@ def udm(table: TableCounts) -> Learnt:
     R is the interdependence of two columns. Despite its name, UDM can break the triangle
     inequality in a nominal column with one dominant level beside nearly constant columns.
     """
-    ordinal = table.of_kind("ordinal")
-    relation = interdependence(table, ordinal)
-    tables = merged_entropies(table, relation / np.log2(table.sizes), ordinal)
+    return _weighted_by(table, interdependence(table, table.of_kind("ordinal")))
+
+
+@register_measure("dm1", ordered=False, triangle=True, **_ABLATION)
+def dm1(table: TableCounts) -> list[Floats]:
+    """UDM's first ablation: the two levels' own joint entropies with each column, added."""
+    entropies = (entropy_terms(pairs.shares).sum(axis=1) for pairs in table.all_pairs())
+    return [sums_of_two(each / len(table.columns)) for each in entropies]
+
+
+@register_measure("dm2", ordered=False, **_ABLATION)
+def dm2(table: TableCounts) -> list[Floats]:
+    """UDM's second ablation: phi is E_s, and R is 1."""
+    size = len(table.columns)
+    return merged_entropies(table, np.ones((size, size)), np.zeros(size, dtype=bool))
+
+
+@register_measure("dm3", ordered=False, **_ABLATION)
+def dm3(table: TableCounts) -> list[Floats]:
+    """UDM's third ablation: phi is E_s / log2 V_s with no regard to order, and R is 1."""
+    size = len(table.columns)
+    weights = np.ones((size, size)) / np.log2(table.sizes)
+    return merged_entropies(table, weights, np.zeros(size, dtype=bool))
+
+
+@register_measure("dm4", **_ABLATION)
+def dm4(table: TableCounts) -> Learnt:
+    """UDM's fourth ablation: R is 1."""
+    return _weighted_by(table, np.ones((len(table.columns),) * 2))
+
+
+@register_measure("dm5", **_ABLATION)
+def dm5(table: TableCounts) -> Learnt:
+    """UDM's fifth ablation: R takes every column as nominal."""
+    return _weighted_by(table, interdependence(table, np.zeros(len(table.columns), dtype=bool)))
+
+
+def _weighted_by(table: TableCounts, relation: Floats) -> Learnt:
+    tables = merged_entropies(table, relation / np.log2(table.sizes), table.of_kind("ordinal"))
     return Learnt(tables, {"interdependence": table.labelled(relation)})
 
 
 def interdependence(table: TableCounts, ordinal: Bools) -> Floats:
     """R: the share of pairs of rows that are equal in both columns or, on balance, concordant."""
-    strips = [table.pairs(position) for position in range(len(table.columns))]
+    strips = list(table.all_pairs())
     equal = np.array([table.sum_by_column(pairs_among(s.counts).sum(axis=0)) for s in strips])
     net = net_concordance(table.joint, table.sizes, ordinal, table.workers)
     totals = np.array([strip.totals for strip in strips])

@@ -107,42 +107,41 @@ class BinnedView:
 
 @dataclass(frozen=True, eq=False)
 class NumericView:
-    """A numeric column scaled to run from 0 to 1, with its spread on that scale."""
+    """A numeric column as `(value - low) / span`, with its spread on a scale from 0 to 1."""
 
     column: Column
-    variance: float
-    mean_gap: float
-    is_flattened: bool
+    low: float
+    span: float
+    variance: float = np.nan
+    mean: float = np.nan
+    mean_gap: float = np.nan
+    is_flattened: bool = False
 
     @classmethod
     def of(cls, table: Table, column: Column) -> "NumericView":
-        """Measure the spread: the variance, and the mean difference between two values."""
+        """Scale to the range. `mean_gap` is the mean difference between two values."""
         values, counts = table.distribution(column.name)
-        scaled = (values - column.low) / (column.high - column.low or 1)
+        span = column.high - column.low or 1.0
+        scaled = (values - column.low) / span
         shares = counts / counts.sum()
         below = shares.cumsum()
-        variance = (shares * (scaled - (shares * scaled).sum()) ** 2).sum()
-        mean_gap = 2 * (np.diff(scaled) * below[:-1] * (1 - below[:-1])).sum()
+        mean = float((shares * scaled).sum())
+        variance = float((shares * (scaled - mean) ** 2).sum())
+        mean_gap = float(2 * (np.diff(scaled) * below[:-1] * (1 - below[:-1])).sum())
         low, high = scaled[np.searchsorted(below, [0.05, 0.95])]
-        return cls(
-            column, float(variance), float(mean_gap), column.varies and high - low < _FLATTENED
-        )
-
-    @property
-    def span(self) -> float:
-        """The fitted range, or 1 for a constant column."""
-        return self.column.high - self.column.low or 1.0
+        is_flattened = column.varies and high - low < _FLATTENED
+        return cls(column, column.low, span, variance, mean, mean_gap, is_flattened)
 
     def encode(self, cells: NDArray[Any], out: Floats) -> None:
         """Write the scaled values. New ones may lie outside 0 to 1."""
         with np.errstate(over="ignore"):
-            np.subtract(cells, self.column.low, out=out)
+            np.subtract(cells, self.low, out=out)
             out /= self.span
         np.clip(out, -_FARTHEST, _FARTHEST, out=out)
 
     def decode(self, scaled: Floats) -> pd.Index:
         """Scaled values in the user's own units."""
-        return self.column.unit.restore(self.column.low + scaled * self.span)
+        return self.column.unit.restore(self.low + scaled * self.span)
 
 
 CategoricalView = LevelView | BinnedView

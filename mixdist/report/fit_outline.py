@@ -91,7 +91,7 @@ def _clusters(fit: Fit, widths: MeanWidths) -> Section:
 
 def _centers(fit: Fit) -> Section:
     problem, shown = fit.problem, min(fit.k, _MOST_SIDE_BY_SIDE)
-    centers, codes = fit.centers().iloc[:shown], fit.found.centers.codes[:, fit.order]
+    centers, codes = fit.centers().iloc[:shown], fit.own_centers.codes[:, fit.order]
     counts = Partition.of(problem.encoded, problem.weights, fit.distinct_labels, fit.k).counts
     by_column = dict(
         zip(problem.view.categorical, np.split(counts, problem.encoded.slots[1:-1]), strict=False)

@@ -80,7 +80,8 @@ class ClusterResult:
     @cached_property
     def notes(self) -> list[str]:
         """What was done to the table, and what is doubtful."""
-        notes = [*self._table.notes, *self._fit.problem.view.notes(), *self._choice.notes]
+        notes = [*self._table.notes, *self._fit.problem.view.notes(), *self._fit.found.notes]
+        notes += self._choice.notes
         if not self.converged:
             notes.append("The algorithm did not converge: it cycled, or it reached max_iter.")
         if empty := np.count_nonzero(self._fit.sizes == 0):

@@ -1,21 +1,25 @@
 """The result of `learn`."""
 
 from collections.abc import Hashable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mixdist.arrays import Floats
+from mixdist.engine.neighbors import Neighbors, nearest
+from mixdist.engine.rows import Rows
 from mixdist.errors import MixdistError, counted, suggestion
-from mixdist.measures.comparing import comparable
+from mixdist.measures.comparing import comparable, require_codable
 from mixdist.measures.counts import divide
-from mixdist.measures.definition import Ratio
-from mixdist.measures.fitted import FittedMeasure
-from mixdist.measures.view import NumericView
+from mixdist.measures.embedding import Embedding
+from mixdist.measures.fitted import FittedMeasure, level_table
+from mixdist.measures.view import ColumnView, NumericView
 from mixdist.results.columns import describe_columns
 from mixdist.table.cells import Cells
 from mixdist.table.new_rows import read_new_rows
+from mixdist.table.schema import Column
 from mixdist.table.table import Table
 from mixdist.workers import Workers
 
@@ -55,12 +59,17 @@ class LearnedMeasure:
         if column not in views:
             raise MixdistError(f"There is no column {column!r}. {suggestion(column, views)}")
         view, (_, term) = views[column], self._fitted.by_name[column]
+        if term is None:
+            raise MixdistError(
+                f"The measure {self.measure!r} has no level tables: it compares whole rows. "
+                "See pairwise() and details."
+            )
         if isinstance(view, NumericView):
             raise MixdistError(
                 f"Column {column!r} has no levels: {self.measure} takes it as numeric, at "
                 f"{term / view.span:.4g} for each unit of difference."
             )
-        table = divide(term.top, term.bottom) if isinstance(term, Ratio) else term
+        table = np.minimum(level_table(term), self._fitted.ceiling)
         levels = view.levels
         order = view.column.display_order(levels)
         labels = pd.Index([levels[place] for place in order], name=column, tupleize_cols=False)
@@ -71,22 +80,113 @@ class LearnedMeasure:
 
         It is NaN where two rows share no column. Without `b`, the diagonal is 0.
         """
-        tables = [self._read(rows) for rows in ([a] if b is None else [a, b])]
-        measure, rows = comparable(self._fitted, *tables)
+        measure, rows, _ = self._encode(*([a] if b is None else [a, b]))
         distances = measure.distance.between(rows[0], rows[-1], self._workers)
-        distances[~tables[0].kept] = distances[:, ~tables[-1].kept] = np.nan
         if b is None:
             np.fill_diagonal(distances, 0)
         return distances
 
+    def neighbors(self, query: Any, among: Any, n: int = 5) -> Neighbors:
+        """The `n` rows of `among` that are nearest to each row of `query`, exactly.
+
+        Returns
+        -------
+        distances, indices : ndarray
+            A line for each query, nearest first, as scikit-learn's `kneighbors` gives them.
+            Indices are positions in `among`. The earlier row wins a tie. A row that is in both
+            tables finds itself.
+        """
+        measure, rows, _ = self._encode(query, among)
+        return nearest(measure.distance, rows[0], rows[1], n, self._workers)
+
+    def transform(self, rows: Any) -> pd.DataFrame:
+        """Coordinates in which the Euclidean distance follows this measure.
+
+        Under a measure combined by root, such as `udm`, it stands for the distance, and under
+        the others for its square root. ``attrs["reproduces"]`` says which, and
+        ``attrs["exact"]`` whether it does so exactly for these rows. `accuracy` has the detail.
+        A gap or an unseen level is placed at the column's mean.
+        """
+        embedding, cells = self._embedding, self._read(rows, compares_unseen=False)
+        encoded = _without_dropped(self._fitted.view.encode(cells), cells)
+        require_codable(self._fitted, encoded, cells.kept)
+        coordinates = embedding.coordinates(encoded, cells.index)
+        exact = self.accuracy()["exact"].all() and not encoded.has_gaps.any()
+        coordinates.attrs = {"reproduces": embedding.reproduces, "exact": bool(exact)}
+        return coordinates
+
+    def accuracy(self) -> pd.DataFrame:
+        """How exact `transform` is: each column's number of `axes`, `error` and `exact`.
+
+        The error is the root mean square error of the column's term over pairs of fitted rows,
+        relative to the term. It is NaN for an absolute difference, which one axis matches only
+        on average.
+        """
+        return self._embedding.accuracy()
+
+    def explain(self, a: Any, b: Any) -> pd.DataFrame:
+        """What each column contributes to the distance between two rows.
+
+        A row is a Series, a dict or a one-row DataFrame. `share` is the column's part of the
+        sum that the measure takes, and `contribution` is that share of the distance. Both are
+        NaN for a column that was skipped.
+        """
+        measure, rows, tables = self._encode(a, b)
+        if {len(each) for each in rows} != {1}:
+            raise MixdistError("explain() takes one row on each side. For tables, use pairwise().")
+        parts = measure.distance.parts(*rows)
+        if parts is None:
+            raise MixdistError(f"{self.measure!r} compares whole rows, so no column has a share.")
+        views = [*measure.view.categorical, *measure.view.numeric]
+        compared = (rows[0].presence & rows[1].presence)[:, 0]
+        shares = np.where(compared, divide(parts, parts.sum()), np.nan)
+        explained = pd.DataFrame(
+            {
+                "a": pd.array([_value(tables[0], view.column) for view in self._views], object),
+                "b": pd.array([_value(tables[1], view.column) for view in self._views], object),
+                "share": shares,
+                "contribution": shares * measure.distance.block(*rows).item(),
+            },
+            index=pd.Index(
+                [view.column.name for view in views], name="column", tupleize_cols=False
+            ),
+        )
+        return explained.iloc[[views.index(view) for view in measure.view.columns]]
+
     def __repr__(self) -> str:
-        columns = counted(len(self._fitted.terms), "column")
+        columns = counted(len(self._fitted.weights), "column")
         return f"<LearnedMeasure: {self._fitted.method!r} on {columns}>"
 
-    def _read(self, rows: Any) -> Cells:
-        return read_new_rows(
-            rows,
-            [view.column for view in self._fitted.view.columns],
-            self._schema.missing,
-            compares_unseen=self._fitted.method.definition.compares_unseen,
-        )
+    @cached_property
+    def _embedding(self) -> Embedding:
+        return Embedding(self._fitted)
+
+    @property
+    def _views(self) -> list[ColumnView]:
+        return [*self._fitted.view.categorical, *self._fitted.view.numeric]
+
+    def _read(self, rows: Any, *, compares_unseen: bool) -> Cells:
+        columns = [view.column for view in self._fitted.view.columns]
+        return read_new_rows(rows, columns, self._schema.missing, compares_unseen=compares_unseen)
+
+    def _encode(self, *frames: Any) -> tuple[FittedMeasure, list[Rows], list[Cells]]:
+        compares_unseen = self._fitted.method.definition.compares_unseen
+        tables = [self._read(frame, compares_unseen=compares_unseen) for frame in frames]
+        measure, rows = comparable(self._fitted, *tables)
+        return measure, list(map(_without_dropped, rows, tables)), tables
+
+
+def _without_dropped(rows: Rows, cells: Cells) -> Rows:
+    """A row that `missing="drop"` removes keeps its place, but has no values."""
+    if cells.kept.all():
+        return rows
+    codes = np.where(cells.kept, rows.codes, rows.sizes[:, None].astype(np.uint16))
+    return Rows(codes, rows.sizes, np.where(cells.kept, rows.values, np.nan))
+
+
+def _value(cells: Cells, column: Column) -> Any:
+    """The first row's cell, as the user would write it."""
+    cell = cells.columns[column.name][:1]
+    if column.kind == "numeric":
+        return column.unit.restore(cell)[0]
+    return [*column.levels, *cells.unseen.get(column.name, []), None][cell[0]]

@@ -87,6 +87,25 @@ def first_at_most(_: Any, values: Any, bound: Any) -> Any:
     return types.intp(_LANES, types.float64), emit
 
 
+@_intrinsic
+def if_different(_: Any, left: Any, right: Any, values: Any) -> Any:
+    """`values` in the lanes where `left` and `right` differ and neither is NaN, else 0."""
+    return _LANES(_LANES, _LANES, _LANES), _where("!=")
+
+
+@_intrinsic
+def if_equal(_: Any, left: Any, right: Any, values: Any) -> Any:
+    """`values` in the lanes where `left` and `right` are equal, else 0."""
+    return _LANES(_LANES, _LANES, _LANES), _where("==")
+
+
+def _where(comparison: str) -> Callable[..., Any]:
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(comparison, *args[:2]), args[2], _VECTOR(None))
+
+    return emit
+
+
 def _spread(builder: Any, value: Any) -> Any:
     first = builder.insert_element(_VECTOR(None), value, ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
@@ -121,3 +140,4 @@ def _define(function: Any, instruction: str) -> None:
 _define(operator.add, "fadd")
 _define(operator.sub, "fsub")
 _define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")

@@ -1,0 +1,102 @@
+"""Price rows in clusters, or against other rows.
+
+Two bundles of arrays recur:
+
+`rows` = (codes, starts, values). `codes[g, i]` is the fused code of row i in group g, and
+    `starts[g] + codes[g, i]` is its line in a fused table. `values[q, i]` is NaN for a gap.
+`costs` = (table, base, centers, scales, squared), each array with a column for each cluster,
+    padded to whole lanes. A row costs `base`, plus its lines of `table`, plus `scales` times
+    the absolute or squared difference of its values from `centers`.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from mixdist.arrays import TIE, Floats, Ints
+from mixdist.engine.kernels import lanes
+from mixdist.engine.kernels.compiling import inline, kernel
+from mixdist.engine.layout import LANES
+
+RowArrays = tuple[Ints, Ints, Floats]
+CostArrays = tuple[Floats, Floats, Floats, Floats, bool]
+
+
+@inline
+def row_costs(rows: RowArrays, i: int, costs: CostArrays, j: int) -> Any:
+    """The costs of row i in the clusters from j to j + LANES."""
+    codes, starts, values = rows
+    table, base, centers, scales, squared = costs
+    total = lanes.load(base, 0, j)
+    for g in range(len(codes)):
+        total = total + lanes.load(table, starts[g] + codes[g, i], j)
+    for q in range(len(values)):
+        value = values[q, i]
+        if value == value:
+            gap = lanes.full(value) - lanes.load(centers, q, j)
+            total = total + lanes.load(scales, q, j) * (
+                gap * gap if squared else lanes.absolute(gap)
+            )
+    return total
+
+
+@kernel
+def assign(
+    rows: RowArrays, costs: CostArrays, first: int, stop: int, labels: Ints, least: Floats
+) -> None:
+    """Give rows `first` to `stop` their cheapest cluster, the lowest on a tie, and its cost."""
+    for i in range(np.uint64(first), np.uint64(stop)):
+        best, label, to_beat = np.inf, 0, np.inf
+        for j in range(0, costs[1].shape[1], LANES):
+            total = row_costs(rows, i, costs, j)
+            cost = lanes.least(total)
+            tied = cost + TIE * abs(cost)
+            if tied < to_beat:
+                best, label, to_beat = cost, j + lanes.first_at_most(total, tied), cost
+        labels[i], least[i] = label, best
+
+
+@kernel
+def fill_ratios(
+    tops: tuple[RowArrays, CostArrays],
+    bottoms: tuple[RowArrays, CostArrays],
+    finish: tuple[float, float, bool],
+    span: tuple[int, int, int, int],
+    places: Ints,
+    sums: Floats,
+    out: Floats,
+) -> None:
+    """Set `out[places[i] + j]` to `scale * top / bottom`, capped and perhaps rooted.
+
+    `span` is (first, stop, width, diagonal): row i runs from `first` to `stop`, and j from
+    `i + diagonal`, or 0, to `width`. `sums` is scratch space of two padded rows.
+    """
+    scale, ceiling, root = finish
+    first, stop, width, diagonal = span
+    for i in range(np.uint64(first), np.uint64(stop)):
+        begin = np.int64(i) + diagonal if np.int64(i) + diagonal > 0 else 0
+        for j in range(begin - begin % LANES, width, LANES):
+            lanes.store(sums, 0, j, row_costs(tops[0], i, tops[1], j))
+            lanes.store(sums, 1, j, row_costs(bottoms[0], i, bottoms[1], j))
+        at = np.uint64(places[i] + begin)
+        for step in range(np.uint64(width - begin if width > begin else 0)):
+            column = np.uint64(begin) + step
+            ratio = scale * sums[0, column] / sums[1, column]
+            ratio = ceiling if ratio > ceiling else ratio
+            out[at + step] = math.sqrt(ratio) if root else ratio
+
+
+@kernel
+def replace_nan(span: tuple[int, int, int], places: Ints, value: float, out: Floats) -> int:
+    """Replace NaN in the cells that a distance has just filled. Returns how many there were."""
+    lines, width, diagonal = span
+    found = 0
+    for i in range(lines):
+        begin = i + diagonal if i + diagonal > 0 else 0
+        at = np.uint64(places[i] + begin)
+        for step in range(np.uint64(width - begin if width > begin else 0)):
+            if out[at + step] != out[at + step]:
+                out[at + step] = value
+                found += 1
+    return found

@@ -1,0 +1,47 @@
+"""Keep the nearest rows seen so far."""
+
+import numpy as np
+
+from mixdist.arrays import Floats, Ints
+from mixdist.engine.kernels.compiling import inline, kernel
+
+FARTHEST = np.finfo(np.float64).max  # stands for NaN, which ranks last
+
+
+@inline
+def replace_farthest(
+    heaps: Floats, positions: Ints, q: int, distance: float, position: int
+) -> None:
+    """Put a row in place of the top of heap q, which is its farthest, and the latest on a tie."""
+    parent, child, size = 0, 1, heaps.shape[1]
+    while child < size:
+        if child + 1 < size and _after(
+            heaps[q, child + 1], positions[q, child + 1], heaps[q, child], positions[q, child]
+        ):
+            child += 1
+        if not _after(heaps[q, child], positions[q, child], distance, position):
+            break
+        heaps[q, parent], positions[q, parent] = heaps[q, child], positions[q, child]
+        parent, child = child, 2 * child + 1
+    heaps[q, parent], positions[q, parent] = distance, position
+
+
+@inline
+def _after(distance: float, position: int, other: float, other_position: int) -> bool:
+    return distance > other or (distance == other and position > other_position)
+
+
+@kernel
+def keep_nearest(
+    distances: Floats, first: int, heaps: Floats, positions: Ints, tops: Floats
+) -> None:
+    """Offer line i of `distances`, as row `first + i`, to the heap of each of its columns."""
+    for i in range(len(distances)):
+        closer = 0
+        for q in range(len(tops)):  # this loop vectorizes, and seldom finds anything
+            closer += not distances[i, q] >= tops[q]
+        for q in range(len(tops) if closer else 0):
+            distance = distances[i, q] if distances[i, q] < FARTHEST else FARTHEST
+            if distance < tops[q]:
+                replace_farthest(heaps, positions, q, distance, first + i)
+                tops[q] = heaps[q, 0]

@@ -1,0 +1,65 @@
+"""Counts and sums by cluster."""
+
+import numpy as np
+
+from mixdist.arrays import Floats, Ints
+from mixdist.engine.kernels import lanes
+from mixdist.engine.kernels.compiling import kernel
+from mixdist.engine.kernels.pricing import RowArrays
+from mixdist.engine.layout import LANES
+
+
+@kernel
+def add_lines(source: Floats, origins: Ints, targets: Ints, out: Floats) -> None:
+    """Add line `origins[t]` of `source` to line `targets[t]` of `out`, for every t."""
+    for t in range(len(origins)):
+        for j in range(0, out.shape[1], LANES):
+            total = lanes.load(out, targets[t], j) + lanes.load(source, origins[t], j)
+            lanes.store(out, targets[t], j, total)
+
+
+@kernel
+def move_rows(rows: RowArrays, weights: Floats, old: Ints, new: Ints, counts: Floats) -> int:
+    """Move each row whose label changed between the columns of `counts`. Returns how many.
+
+    The last line of `counts` holds the clusters' sizes. An old label of -1 is no cluster.
+    """
+    codes, starts, _ = rows
+    sizes, moved = len(counts) - 1, 0
+    for i in range(len(new)):
+        if old[i] != new[i]:
+            moved += 1
+            weight, target, origin = weights[i], np.uint64(new[i]), old[i]
+            counts[sizes, target] += weight
+            for g in range(len(codes)):
+                counts[np.uint64(starts[g] + codes[g, i]), target] += weight
+            if origin >= 0:
+                counts[sizes, origin] -= weight
+                for g in range(len(codes)):
+                    counts[np.uint64(starts[g] + codes[g, i]), origin] -= weight
+    return moved
+
+
+@kernel
+def sum_values(values: Floats, weights: Floats, labels: Ints, sums: Floats, absent: Floats) -> None:
+    """By column and cluster, add up the weighted values, and the weight of the gaps."""
+    for i in range(len(labels)):
+        j, weight = np.uint64(labels[i]), weights[i]
+        for q in range(len(values)):
+            value = values[q, i]
+            if value == value:
+                sums[q, j] += weight * value
+            else:
+                absent[q, j] += weight
+
+
+@kernel
+def find_medians(
+    values: Floats, order: Ints, weights: Floats, labels: Ints, halves: Floats, medians: Floats
+) -> None:
+    """Walk up one column until each cluster has passed its half of the weight."""
+    for i in order:
+        j = labels[i]
+        if halves[j] > 0:
+            halves[j] -= weights[i]
+            medians[j] = values[i]

@@ -1,0 +1,116 @@
+"""Coordinates for rows, in which the Euclidean distance follows a measure."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mixdist.arrays import Floats
+from mixdist.engine.rows import Rows
+from mixdist.errors import MixdistError
+from mixdist.limits import require_memory
+from mixdist.measures.fitted import FittedMeasure, level_table
+from mixdist.measures.scaling import level_points, numeric_scales
+from mixdist.measures.view import CategoricalView, LevelView, NumericView
+
+_EXACT = 1e-7
+
+
+@dataclass(frozen=True, eq=False)
+class Axes:
+    """One column's coordinates: `points` by slot or, for a numeric column, one factor.
+
+    `error` is the relative root mean square error of its term over pairs of fitted rows.
+    """
+
+    names: list[str]
+    points: Floats
+    error: float
+
+
+class Embedding:
+    """Under a measure combined by root, distances are reproduced. Otherwise, their roots are."""
+
+    def __init__(self, measure: FittedMeasure) -> None:
+        if not measure.splits:
+            raise MixdistError(
+                f"{measure.method!r} is not a sum over columns, so it has no coordinates. Pass "
+                'pairwise() as a precomputed distance, or use a measure such as "udm".'
+            )
+        self.measure, view = measure, measure.view
+        combine = measure.method.definition.combine
+        self._scale = 1.0 if combine in ("sum", "root") else 1 / sum(measure.weights)
+        scales = measure.numeric_costs if measure.squares else numeric_scales(measure)
+        by_view: dict[object, Axes] = {
+            column: self._categorical(column, weight, level_table(term))
+            for column, (weight, term) in zip(view.categorical, measure.level_terms, strict=True)
+        }
+        by_view |= {c: self._numeric(c, s) for c, s in zip(view.numeric, scales, strict=True)}
+        self.axes = [by_view[column] for column in view.columns]
+
+    @property
+    def reproduces(self) -> str:
+        """What the Euclidean distance between two complete rows' coordinates stands for."""
+        if self.measure.method.definition.combine == "ratio":
+            return "the square root of the mean level distance"
+        return "the distance" if self.measure.squares else "the square root of the distance"
+
+    def accuracy(self) -> pd.DataFrame:
+        """For each column, its number of `axes`, its `error`, and whether that is nil."""
+        errors = np.array([axes.error for axes in self.axes])
+        return pd.DataFrame(
+            {
+                "axes": [len(axes.names) for axes in self.axes],
+                "error": np.where(errors < _EXACT, 0, errors),
+                "exact": errors < _EXACT,
+            },
+            index=pd.Index(self.measure.view.names, name="column", tupleize_cols=False),
+        )
+
+    def coordinates(self, rows: Rows, index: pd.Index) -> pd.DataFrame:
+        """A gap is placed at the mean of the fitted rows."""
+        names = [name for axes in self.axes for name in axes.names]
+        require_memory(len(rows) * len(names), "The coordinates", "Transform fewer rows at a time.")
+        view = self.measure.view
+        cells = dict(
+            zip([*view.categorical, *view.numeric], [*rows.codes, *rows.values], strict=True)
+        )
+        out = np.empty((len(names), len(rows)))
+        lines = iter(out)
+        for column, axes in zip(view.columns, self.axes, strict=True):
+            if isinstance(column, NumericView):
+                np.multiply(np.nan_to_num(cells[column], nan=column.mean), axes.points, next(lines))
+            else:
+                codes = cells[column].astype(np.intp)
+                for axis in axes.points.T:
+                    axis.take(codes, out=next(lines), mode="clip")
+        return pd.DataFrame(out.T, index, names, copy=False)
+
+    def _categorical(self, view: CategoricalView, weight: float, table: Floats) -> Axes:
+        name, size = view.column.name, len(table)
+        squared = table**2 if self.measure.squares else table
+        is_nominal = isinstance(view, LevelView) and view.column.kind == "nominal"
+        if is_nominal and self.measure.method.definition.coding:
+            levels, order = view.levels, view.column.display_order(view.levels)
+            points, names = np.eye(size)[:, order], [f"{name}[{levels[a]}]" for a in order]
+        else:
+            if self.measure.squares and np.allclose(table, np.abs(table[0] - table[:1].T), 1e-9, 0):
+                points = table[:1].T  # the levels lie on a line, from the first
+            else:
+                points = level_points(squared - np.diag(squared.diagonal()))
+            axes = points.shape[1]
+            names = [str(name)] if axes == 1 else [f"{name}[{axis}]" for axis in range(axes)]
+
+        shares = view.counts / view.counts.sum()
+        inner = points @ points.T
+        placed = np.maximum(inner.diagonal()[:, None] + inner.diagonal() - 2 * inner, 0)
+        np.fill_diagonal(placed, 0)
+        misfit = (np.sqrt(placed) - table if self.measure.squares else placed - table) ** 2
+        error = np.sqrt(shares @ misfit @ shares / (shares @ table**2 @ shares or 1))
+        points = np.vstack([points, shares @ points]) * np.sqrt(weight * self._scale)
+        return Axes(names, points, float(error))
+
+    def _numeric(self, view: NumericView, scale: float) -> Axes:
+        # One axis cannot make a squared difference follow an absolute one; only their means agree.
+        error = 0.0 if self.measure.squares or not view.column.varies else np.nan
+        return Axes([str(view.column.name)], np.sqrt(np.array(scale * self._scale)), error)
