@@ -4,6 +4,7 @@ from mixdist import datasets, testing
 from mixdist.algorithms.definition import Clustering, register_algorithm
 from mixdist.algorithms.problem import Problem
 from mixdist.api import dist, fit, learn
+from mixdist.consistency import label_order_consistency
 from mixdist.errors import MixdistError, MixdistWarning
 from mixdist.measures.counts import ColumnCounts, Pairs, TableCounts
 from mixdist.measures.definition import Learnt, Ratio, register_measure
@@ -31,6 +32,7 @@ __all__ = [
     "datasets",
     "dist",
     "fit",
+    "label_order_consistency",
     "learn",
     "list_algorithms",
     "list_measures",

@@ -1,16 +1,17 @@
 """The public calls that take a table."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
-from mixdist.algorithms.auto import AUTO, AUTO_MEASURE, best_algorithm
-from mixdist.algorithms.definition import ALGORITHMS, ConfiguredAlgorithm
-from mixdist.algorithms.problem import Problem
+from mixdist.algorithms.definition import ConfiguredAlgorithm
+from mixdist.algorithms.method import AUTO, Method
+from mixdist.arguments import read_call
 from mixdist.diagnostics.choosing import choose_k, read_ks
-from mixdist.errors import MixdistError, check_whole, listing, suggestion
+from mixdist.errors import check_whole, listing
+from mixdist.limits import MAX_STARTS
 from mixdist.measures.comparing import comparable, require_codable
 from mixdist.measures.definition import MEASURES, ConfiguredMeasure
 from mixdist.measures.fitted import FittedMeasure
@@ -18,7 +19,7 @@ from mixdist.measures.learning import learn_measure, without_constants
 from mixdist.results.cluster_result import ClusterResult
 from mixdist.results.dissimilarity import Dissimilarity
 from mixdist.results.learned_measure import LearnedMeasure
-from mixdist.table.reading import TableKeywords, read_table
+from mixdist.table.reading import TableKeywords
 from mixdist.table.table import Table
 from mixdist.workers import Workers
 
@@ -77,20 +78,15 @@ def fit(
     >>> bool(result.score()["ca"] > 0.85)
     True
     """
-    is_auto = isinstance(algorithm, str) and algorithm.casefold() == AUTO
-    chosen = None if is_auto else ALGORITHMS.configure(algorithm)
-    if measure is None:
-        measure = chosen.definition.measure if chosen else AUTO_MEASURE
-    configured = MEASURES.configure(measure)
-    if k is None and chosen and isinstance(chosen.options.get("init"), pd.DataFrame):
-        k = len(chosen.options["init"])
+    method = Method.of(algorithm, measure)
+    if k is None and isinstance(given := method.algorithm.options.get("init"), pd.DataFrame):
+        k = len(given)
     ks, seed = read_ks(k), check_whole("seed", seed, 0)
-    n_init = check_whole("n_init", DEFAULT_STARTS if n_init is None else n_init, 1)
+    n_init = check_whole("n_init", DEFAULT_STARTS if n_init is None else n_init, 1, MAX_STARTS)
 
-    table, workers = _read(fit, table_and_formula, data, formula, keywords, configured, truth)
-    own_numeric = bool(chosen and chosen.definition.own_numeric)
-    problem = Problem.of(table, configured, own_numeric=own_numeric, n_init=n_init, workers=workers)
-    return ClusterResult(choose_k(problem, chosen or best_algorithm(problem), ks, seed), seed)
+    table, workers = read_call(fit, table_and_formula, data, formula, keywords, truth)
+    problem, chosen = method.prepare(table, n_init, workers)
+    return ClusterResult(choose_k(problem, chosen, ks, seed), seed)
 
 
 def learn(
@@ -112,7 +108,8 @@ def learn(
     [0.0, 0.5, 1.0]
     """
     configured = MEASURES.configure(measure)
-    table, workers = _read(learn, table_and_formula, data, formula, keywords, configured)
+    table, workers = read_call(learn, table_and_formula, data, formula, keywords)
+    workers = configured.definition.suited(workers)
     fitted, table = _learn(table, configured, workers)
     return LearnedMeasure(fitted, table, workers)
 
@@ -135,7 +132,8 @@ def dist(
     array([0.625, 1.   , 0.375])
     """
     configured = MEASURES.configure(measure)
-    table, workers = _read(dist, table_and_formula, data, formula, keywords, configured)
+    table, workers = read_call(dist, table_and_formula, data, formula, keywords)
+    workers = configured.definition.suited(workers)
     fitted, table = _learn(table, configured, workers)
     cells = (
         table.cells
@@ -158,42 +156,3 @@ def _learn(
     if measure.definition.coding:
         require_codable(fitted, fitted.view.encode(table.cells), table.weights > 0)
     return fitted, table
-
-
-def _read(
-    call: Any,
-    positional: tuple[Any, ...],
-    data: Any,
-    formula: str | None,
-    keywords: TableKeywords,
-    measure: ConfiguredMeasure,
-    truth: Any = None,
-) -> tuple[Table, Workers]:
-    """The handling that the public calls share."""
-    _check_keywords(call, keywords)
-    formulas = [each for each in positional if isinstance(each, str)]
-    tables = [each for each in positional if not isinstance(each, str) and each is not None]
-    formulas += [] if formula is None else [formula]
-    tables += [] if data is None else [data]
-    if len(tables) != 1 or len(formulas) > 1 or not all(isinstance(f, str) for f in formulas):
-        raise MixdistError(
-            f"{call.__name__}() takes one DataFrame and at most one formula, as text. All else "
-            f'is given by name, as in {call.__name__}(df, "~ a + b", measure="udm"). To use a '
-            "file, read it with pandas first."
-        )
-    workers = Workers.asked(keywords.get("n_jobs"), keywords.get("progress"))
-    if measure.definition.needs == "rows":  # the user's function need not be thread-safe
-        workers = Workers(1, workers.progress)
-    return read_table(
-        tables[0], formulas[0] if formulas else None, keywords, truth, workers
-    ), workers
-
-
-def _check_keywords(call: Any, keywords: Mapping[str, Any]) -> None:
-    known = [*call.__kwdefaults__, *TableKeywords.__annotations__]
-    for keyword in keywords:
-        if keyword not in known:
-            raise MixdistError(
-                f"{call.__name__}() has no keyword {keyword!r}. {suggestion(keyword, known)} "
-                "A method's own options go in md.measure(name, ...) or md.algorithm(name, ...)."
-            )

@@ -36,3 +36,8 @@ def members_of(labels: Ints, k: int) -> list[Ints]:
     """The positions that have each label from 0 to k - 1. A label of k is no cluster."""
     ends = np.bincount(labels, minlength=k + 1).cumsum()
     return [*np.split(labels.argsort(stable=True), ends[:k])[:k]]
+
+
+def to_single(values: Floats) -> Floats:
+    """Values rounded to single precision, so that equal sums in another order stay equal."""
+    return values.astype(np.float32).astype(np.float64)

@@ -6,6 +6,9 @@ import sys
 import warnings
 from collections.abc import Iterable
 from types import FrameType
+from typing import cast
+
+import numpy as np
 
 
 class MixdistError(ValueError):
@@ -56,6 +59,20 @@ def check_choice(argument: str, value: object, choices: Iterable[str]) -> None:
         )
 
 
+def check_flag(argument: str, value: object) -> None:
+    """Refuse anything but True or False: the text "no" would count as true."""
+    if not isinstance(value, bool | np.bool_):
+        raise MixdistError(f"{argument} must be True or False, not {value!r}.")
+
+
+def check_above(argument: str, value: object, bound: float) -> float:
+    """Return a number above `bound` and of a sane size, and refuse anything else."""
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not is_number or not bound < float(cast(float, value)) < 1e100:
+        raise MixdistError(f"{argument} must be a number above {bound:g}, not {value!r}.")
+    return float(cast(float, value))
+
+
 def check_share(argument: str, value: object) -> float:
     """Return a number from 0 to 1, and refuse anything else."""
     if not isinstance(value, numbers.Real) or not 0 <= float(value) <= 1:
@@ -63,8 +80,10 @@ def check_share(argument: str, value: object) -> float:
     return float(value)
 
 
-def check_whole(argument: str, value: object, least: int) -> int:
-    """Return a whole number of at least `least`, and refuse anything else."""
+def check_whole(argument: str, value: object, least: int, most: float = np.inf) -> int:
+    """Return a whole number from `least` to `most`, and refuse anything else."""
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
         raise MixdistError(f"{argument} must be a whole number of {least} or more, not {value!r}.")
+    if int(value) > most:
+        raise MixdistError(f"{argument} is {value:,}, and the limit is {most:,}. Ask for fewer.")
     return int(value)

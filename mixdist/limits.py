@@ -4,6 +4,7 @@ from mixdist.errors import MixdistError
 
 MAX_LEVELS = 10_000
 MAX_CLUSTERS = 10_000
+MAX_STARTS = 100_000
 MAX_TOTAL_COUNT = 2**52  # beyond this, counts are not exact in floating point
 
 _NEGLIGIBLE_BYTES = 2**27

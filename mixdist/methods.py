@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from mixdist.algorithms.definition import ALGORITHMS, Algorithm, ConfiguredAlgorithm
+from mixdist.algorithms.method import AUTO
 from mixdist.measures.definition import MEASURES, ConfiguredMeasure, Measure
 from mixdist.registry import Defined
 
@@ -22,7 +23,7 @@ def measure(name: str | ConfiguredMeasure, /, **options: Any) -> ConfiguredMeasu
     return MEASURES.configure(name, **options)
 
 
-def algorithm(name: str | ConfiguredAlgorithm, /, **options: Any) -> ConfiguredAlgorithm:
+def algorithm(name: str | ConfiguredAlgorithm, /, **options: Any) -> ConfiguredAlgorithm | str:
     """An algorithm with options, to pass as ``algorithm=``.
 
     Examples
@@ -31,6 +32,8 @@ def algorithm(name: str | ConfiguredAlgorithm, /, **options: Any) -> ConfiguredA
     >>> md.algorithm("kmodes", center="mode", init="random")
     kmd(center='mode', init='random')
     """
+    if isinstance(name, str) and name.casefold() == AUTO and not options:
+        return AUTO
     return ALGORITHMS.configure(name, **options)
 
 
@@ -49,7 +52,8 @@ def list_algorithms() -> pd.DataFrame:
     """Every algorithm by its first name, with what it declares."""
 
     def properties(algorithm: Algorithm) -> dict[str, Any]:
-        kinds = ("nominal", "ordinal", "numeric")
+        levels_only = algorithm.measure is None and not algorithm.own_numeric
+        kinds = ("nominal",) if levels_only else ("nominal", "ordinal", "numeric")
         return {"title": algorithm.title, "kinds": kinds, "measure": algorithm.measure}
 
     return _catalogue(ALGORITHMS.all(), properties)

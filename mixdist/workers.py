@@ -10,7 +10,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeVar
 
-from mixdist.errors import MixdistError
+from mixdist.errors import MixdistError, check_flag
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -32,6 +32,8 @@ class Workers:
     @classmethod
     def asked(cls, n_jobs: int | None, progress: bool | None) -> "Workers":
         """Read the user's keywords. As in joblib, -1 is every core and -2 all but one."""
+        if progress is not None:
+            check_flag("progress", progress)
         if n_jobs is None:
             n_jobs = -1
         if isinstance(n_jobs, bool) or not isinstance(n_jobs, numbers.Integral) or n_jobs == 0:

@@ -1,5 +1,27 @@
 """Clustering algorithms: small updates on the engine's loop. Importing one registers it."""
 
-from mixdist.algorithms import kmodes, kprototypes, kmeans  # isort: skip
+from mixdist.algorithms import (
+    ecc,
+    hclust,
+    kmeans,
+    kmodes,
+    kprototypes,
+    mic2mac,
+    pam,
+    scc,
+    similarity,
+    weighting,
+)
 
-__all__ = ["kmeans", "kmodes", "kprototypes"]
+__all__ = [
+    "ecc",
+    "hclust",
+    "kmeans",
+    "kmodes",
+    "kprototypes",
+    "mic2mac",
+    "pam",
+    "scc",
+    "similarity",
+    "weighting",
+]

@@ -17,6 +17,7 @@ from mixdist.errors import MixdistError, counted
 def completed(returned: Any, problem: Problem, k: int, name: str) -> Clustering:
     """A clustering with checked labels, costs, centers and an objective."""
     found = returned if isinstance(returned, Clustering) else Clustering(returned)
+    problem = found.problem or problem
     labels = _checked(found, problem, k, name)
     found = replace(found, labels=labels)
     rows, weights = problem.encoded, problem.weights
@@ -35,7 +36,8 @@ def completed(returned: Any, problem: Problem, k: int, name: str) -> Clustering:
         raise MixdistError(f"The algorithm {name!r} is at fault: it must give {k} centers.")
     objective = found.objective
     if np.isnan(objective):
-        objective = np.einsum("i,i", costs.at(rows, labels), weights)
+        to_center = DistanceCosts(problem.distance, centers).at(rows, labels)
+        objective = np.einsum("i,i", to_center, weights)
     return replace(found, objective=float(objective), costs=costs, centers=centers, notes=notes)
 
 

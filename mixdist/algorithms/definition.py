@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,14 +13,19 @@ from mixdist.engine.distance import Distance
 from mixdist.engine.rows import Rows
 from mixdist.registry import Configured, Definition, Function, Registry
 
+if TYPE_CHECKING:
+    from mixdist.algorithms.problem import Problem
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Algorithm(Definition):
     """A registered algorithm. `register_algorithm` explains the fields."""
 
     title: str = ""
-    measure: str = "gower"
+    measure: str | None = "gower"
     own_numeric: bool = False
+    gaps_as_levels: bool = False
+    column_weights: bool = True
 
     @property
     def arguments(self) -> int:
@@ -33,6 +39,8 @@ class Clustering:
     Without `costs`, new rows go to the nearest medoid; without `centers`, the medoids are shown;
     without an `objective`, it is the sum of the distances to them. `distance` is for
     diagnostics, if the algorithm's geometry is not the measure's. `passes` counts sweeps.
+    `problem` is the one that was solved, if the algorithm derived another from that given.
+    A value in `details` may be `Deferred`.
     """
 
     labels: Ints
@@ -45,6 +53,11 @@ class Clustering:
     distance: Distance | None = None
     details: Mapping[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    problem: "Problem | None" = None
+
+
+class Deferred(partial[Any]):
+    """A detail that is worked out when it is read, from the finished `Fit` as last argument."""
 
 
 ALGORITHMS = Registry("algorithm", Algorithm, reserved=("auto",))
@@ -63,11 +76,15 @@ def register_algorithm(name: str, **declared: Any) -> Callable[[Function], Funct
         The algorithm's first name.
     title : str, optional
         What summaries call it.
-    measure : str, default "gower"
-        The measure to use when the user names none.
+    measure : str or None, default "gower"
+        The measure to use when the user names none. None means that it takes no measure.
     own_numeric : bool, default False
         Whether the algorithm treats numeric columns itself, so that the measure is fitted on
         the categorical ones alone.
+    gaps_as_levels : bool, default False
+        Whether it sees a missing cell as one more level.
+    column_weights : bool, default True
+        Whether it honours the user's weights for columns.
     aliases : tuple of str
     citation, verified : str
         The source, and what the results were checked against.

@@ -3,21 +3,20 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mixdist.algorithms.completion import completed
-from mixdist.algorithms.definition import Clustering, ConfiguredAlgorithm
+from mixdist.algorithms.definition import Clustering, ConfiguredAlgorithm, Deferred
+from mixdist.algorithms.geometry import Geometry
+from mixdist.algorithms.predictor import NO_LABEL, Predictor
 from mixdist.algorithms.problem import Problem
 from mixdist.arrays import Floats, Ints, members_of
 from mixdist.engine.costs import Costs
-from mixdist.engine.distance import Distance
 from mixdist.engine.rows import Rows
-from mixdist.measures.view import BinnedView
-from mixdist.table.cells import Cells
-
-NO_LABEL = -1
+from mixdist.measures.view import BinnedView, NumericView
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +39,7 @@ class Fit:
         )
         assert found.costs is not None
         assert found.centers is not None
-        return cls(problem, algorithm, k, found, found.costs, found.centers)
+        return cls(found.problem or problem, algorithm, k, found, found.costs, found.centers)
 
     @cached_property
     def _own_sizes(self) -> Floats:
@@ -63,7 +62,7 @@ class Fit:
     @cached_property
     def distinct_labels(self) -> Ints:
         """The cluster of each distinct row."""
-        return self._numbering.take(self.found.labels)
+        return self.renumbered(self.found.labels)
 
     @cached_property
     def labels(self) -> Ints:
@@ -71,28 +70,44 @@ class Fit:
         cells, inverse = self.problem.table.cells, self.problem.inverse
         labels = np.append(self.distinct_labels, np.int16(NO_LABEL)).take(inverse)
         if len(others := np.flatnonzero(inverse < 0)):
-            labels[others] = self.predict(cells.take(others))
+            labels[others] = self.predictor.label(cells.take(others), self.problem.workers)
         return labels
 
     @cached_property
-    def distance(self) -> Distance:
+    def geometry(self) -> Geometry:
         """The distance under which the clusters are judged."""
-        problem, distance = self.problem, self.found.distance
-        if distance is None and problem.measure:
-            distance = problem.measure.distance
-        assert distance is not None
-        return distance.never_nan(problem.encoded, problem.weights)
+        return Geometry.of(self.problem, self.found.distance)
 
-    def predict(self, cells: Cells) -> Ints:
-        """The cluster of each new row, or NO_LABEL if it has no value to go by."""
-        rows = self.problem.view.encode(cells)
-        labels, _ = self.costs.cheapest(rows, self.problem.workers)
-        return self._numbering.take(np.where(rows.filled() & cells.kept, labels, NO_LABEL))
+    @cached_property
+    def predictor(self) -> Predictor:
+        """All that it takes to label new rows."""
+        problem = self.problem
+        schema, sizes = problem.table.schema, problem.encoded.sizes
+        return Predictor(schema, problem.view, sizes, self.costs, self._numbering)
+
+    def detail(self, name: str) -> Any:
+        """One of the algorithm's own findings, by the user's numbering and the table's rows."""
+        value = self.found.details[name]
+        return value(self) if isinstance(value, Deferred) else value
+
+    def by_row(self, by_distinct: Any, name: str) -> pd.Series:
+        """Whole numbers by distinct row as a Series by table row, `<NA>` where it took no part."""
+        inverse = self.problem.inverse
+        array = pd.arrays.IntegerArray(np.asarray(by_distinct, np.int64)[inverse], inverse < 0)
+        return pd.Series(array, self.problem.table.cells.index, name=name)
+
+    def renumbered(self, own_labels: Ints) -> Ints:
+        """The user's numbers for the algorithm's."""
+        return self._numbering.take(own_labels)
 
     def centers(self) -> pd.DataFrame:
         """A row for each cluster in the user's labels and units; for bins, the median."""
-        view = self.problem.view
-        centers = view.decode(self.own_centers.take(self.order))
+        view, own = self.problem.view, self.own_centers.take(self.order)
+        centers = view.decode(own)
+        for numeric, values, scaled in zip(
+            view.numeric, self.problem.encoded.values, own.values, strict=True
+        ):
+            centers[numeric.column.name] = self._unscaled(numeric, values, scaled)
         if binned := [each.column for each in view.columns if isinstance(each, BinnedView)]:
             labels = np.where(self.problem.inverse < 0, np.int16(self.k), self.labels)
             members = members_of(labels, self.k)
@@ -100,6 +115,17 @@ class Fit:
                 medians = [self._median(column.name, rows) for rows in members]
                 centers[column.name] = column.unit.restore(np.array(medians))
         return centers.rename_axis(index="cluster")
+
+    def _unscaled(self, view: NumericView, values: Floats, scaled: Floats) -> pd.Index:
+        """A center that is one of the table's values comes back as that very value."""
+        rows = np.flatnonzero(np.isin(values, scaled))
+        known, firsts = np.unique(values[rows], return_index=True)
+        cells = self.problem.table.cells.columns[view.column.name][
+            self.problem.firsts[rows[firsts]]
+        ]
+        exact = dict(zip(known.tolist(), cells.tolist(), strict=True))
+        unscaled = [exact.get(value, view.low + value * view.span) for value in scaled.tolist()]
+        return view.column.unit.restore(np.array(unscaled))
 
     def _median(self, name: Hashable, rows: Ints) -> float:
         values, weights = self.problem.table.distribution(name, rows)

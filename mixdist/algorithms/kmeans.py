@@ -1,14 +1,11 @@
 """k-means in the geometry of any measure that splits by column, by lookups."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
 
 from mixdist.algorithms.definition import Clustering, register_algorithm
 from mixdist.algorithms.loop import Init, best_of_starts
-from mixdist.algorithms.model import Model
 from mixdist.algorithms.problem import Problem
+from mixdist.algorithms.profiles import ProfileModel, Profiles
 from mixdist.arrays import Floats
 from mixdist.engine.costs import LookupCosts
 from mixdist.engine.level_tables import LevelTables
@@ -46,15 +43,7 @@ def kms(
     return best_of_starts(model, k, rng, init, max_iter, empty)
 
 
-@dataclass(frozen=True, eq=False)
-class Profiles:
-    """Each cluster's `shares` by slot, and its numeric `means`."""
-
-    shares: Floats
-    means: Floats
-
-
-class Means(Model[Profiles]):
+class Means(ProfileModel[Profiles]):
     """Centers that are means, where `tables` hold the squared distances between levels."""
 
     def __init__(self, problem: Problem, tables: LevelTables, scales: Floats) -> None:
@@ -62,36 +51,20 @@ class Means(Model[Profiles]):
         self.tables, self.scales = tables, scales
 
     def start(self, rows: Rows) -> Profiles:
-        shares = np.zeros((rows.slots[-1], len(rows)))
-        shares[rows.slots[:-1, None] + rows.codes, np.arange(len(rows))] = 1
-        if not rows.has_gaps.any():
-            return Profiles(shares, rows.values)
-        is_gap = (rows.codes == rows.sizes[:, None])[self.tables.column_of_slot]
-        return Profiles(
-            np.where(is_gap, self._overall.shares, shares),
-            np.where(np.isnan(rows.values), self._overall.means, rows.values),
-        )
+        return self.profiles_of(rows)
 
     def costs(self, state: Profiles) -> LookupCosts:
         # A level's squared distance from a mean: its mean over the members, less their spread.
-        to_members = self.tables.times(state.shares)
-        spread = self.tables.sum_by_column(state.shares * to_members) / 2
-        by_slot = np.maximum(to_members - spread[self.tables.column_of_slot], 0)
+        rows, to_members = self.problem.encoded, self.tables.times(state.shares)
+        spread = rows.sum_by_column(state.shares * to_members) / 2
+        by_slot = np.maximum(to_members - spread[rows.column_of_slot], 0)
         return LookupCosts(by_slot, state.means, self.scales[:, None])
 
     def update(self, partition: Partition, state: Profiles) -> Profiles:
-        present = partition.present[self.tables.column_of_slot]
-        shares = np.divide(partition.counts, present, out=state.shares.copy(), where=present > 0)
-        return Profiles(shares, partition.means(state.means))
+        return state.updated(partition)
 
-    def centers(self, state: Profiles) -> Rows:
+    def centers(self, partition: Partition, state: Profiles) -> Rows:
         """In each column, the level nearest to the mean."""
         rows = self.problem.encoded
         nearest = rows.first_least_levels(self.tables.times(state.shares))
         return Rows(nearest, rows.sizes, state.means)
-
-    @cached_property
-    def _overall(self) -> Profiles:
-        rows = self.problem.encoded
-        nothing = Profiles(np.zeros((rows.slots[-1], 1)), np.zeros((len(rows.values), 1)))
-        return self.update(self.whole, nothing)

@@ -15,6 +15,7 @@ from mixdist.engine.level_tables import LevelTables
 from mixdist.engine.partition import Partition
 from mixdist.engine.rows import Rows
 from mixdist.errors import check_choice
+from mixdist.measures.formulas import mismatches
 
 HUANG = "Huang (1998), Data Mining and Knowledge Discovery 2(3), 283-304"
 
@@ -90,7 +91,7 @@ class RowCenters(Model[Rows]):
             return Rows(codes, state.sizes, partition.means(state.values))
         return Rows(codes, state.sizes, partition.medians(state.values, self._orders))
 
-    def centers(self, state: Rows) -> Rows:
+    def centers(self, partition: Partition, state: Rows) -> Rows:
         return state
 
     @cached_property
@@ -110,6 +111,16 @@ class Prototypes(RowCenters):
     ) -> None:
         super().__init__(problem, squared=squared)
         self.tables, self.scales, self.by_mode = tables, scales, by_mode
+
+    @classmethod
+    def plain(cls, problem: Problem, *, by_mode: bool = True) -> "Prototypes":
+        """The measure's costs, or else mismatches, and squared numeric differences."""
+        if problem.measure:
+            tables = problem.measure.level_costs
+        else:
+            tables = LevelTables([mismatches(size) for size in problem.encoded.sizes])
+        scales = [problem.table.column_weight(view.column.name) for view in problem.view.numeric]
+        return cls(problem, tables, np.array(scales), squared=True, by_mode=by_mode)
 
     def losses(self, counts: Floats) -> Floats:
         return -counts if self.by_mode else self.tables.times(counts)

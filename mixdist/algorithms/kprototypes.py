@@ -1,7 +1,5 @@
 """k-prototypes: k-means on the numeric columns, and k-modes on the others."""
 
-import math
-import numbers
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,7 +14,7 @@ from mixdist.engine.distance import Distance
 from mixdist.engine.level_tables import LevelTables
 from mixdist.engine.lookup import LookupDistance
 from mixdist.engine.rows import Rows
-from mixdist.errors import MixdistError
+from mixdist.errors import MixdistError, check_above, check_choice, check_flag
 
 
 @register_algorithm(
@@ -45,15 +43,17 @@ def kpt(
     mean sample variance over the mean categorical cost between two rows; `"huang"` is half
     their mean standard deviation. The measure is fitted on the categorical columns alone.
     """
-    is_number = isinstance(gamma, numbers.Real) and 0 < float(gamma) < math.inf
-    if not is_number and not (isinstance(gamma, str) and gamma in ("variance", "huang")):
-        raise MixdistError(
-            f'gamma must be a positive number, "variance" or "huang", not {gamma!r}.'
-        )
+    if isinstance(gamma, str):
+        check_choice("gamma", gamma, ["variance", "huang"])
+    else:
+        check_above("gamma", gamma, 0)
+    check_flag("scale", scale)
     numeric, measure = problem.view.numeric, problem.measure
     if not numeric:
         return kmd(problem, k, rng, center, init, max_iter, empty)
 
+    if not scale and (wide := [view.column.name for view in numeric if view.span > 1e100]):
+        raise MixdistError(f"The squares of column {wide[0]!r} would overflow. Use scale=True.")
     units = np.array([1.0 if scale else view.span**2 for view in numeric])
     weights = [problem.table.column_weight(view.column.name) for view in numeric]
     scales = units * weights

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -32,9 +32,22 @@ class Model(ABC, Generic[State]):
     def update(self, partition: Partition, state: State) -> State:
         """The next state. Where a cluster has no value, it keeps what it had."""
 
-    @abstractmethod
-    def centers(self, state: State) -> Rows:
-        """One row to stand for each cluster."""
+    def centers(self, partition: Partition, state: State) -> Rows:
+        """One row to stand for each cluster: by default its modes and means."""
+        return partition.modes()
+
+    def objective(self, partition: Partition, state: State, cost: float) -> float:
+        """What the starts are ranked by, given the `cost` of all rows in their clusters."""
+        return cost
+
+    def details(self, state: State) -> dict[str, Any]:
+        """The algorithm's own findings."""
+        return {}
+
+    @property
+    def starter(self) -> "Model[Any]":
+        """The model by whose costs the starting rows are chosen."""
+        return self
 
     @cached_property
     def whole(self) -> Partition:

@@ -1,12 +1,13 @@
 """What an algorithm is given: weighted distinct rows, as the measure sees them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mixdist.algorithms.definition import Algorithm
 from mixdist.arrays import Floats, Ints
 from mixdist.engine.distance import Distance
 from mixdist.engine.distinct import distinct_rows
@@ -14,12 +15,12 @@ from mixdist.engine.neighbors import Neighbors, nearest
 from mixdist.engine.rows import Rows
 from mixdist.errors import MixdistError, listing
 from mixdist.measures.comparing import require_codable
-from mixdist.measures.definition import ConfiguredMeasure, Ratio
+from mixdist.measures.definition import DEFAULT_BINS, ConfiguredMeasure, Ratio
 from mixdist.measures.fitted import FittedMeasure
-from mixdist.measures.learning import learn_measure, without_constants
-from mixdist.measures.view import NumericView, View
-from mixdist.table.cells import Cells
+from mixdist.measures.learning import learn_measure, require_some_weight, without_constants
+from mixdist.measures.view import BinnedView, ColumnView, LevelView, NumericView, View
 from mixdist.table.new_rows import read_new_rows
+from mixdist.table.schema import Column
 from mixdist.table.table import Table
 from mixdist.workers import Workers
 
@@ -28,10 +29,23 @@ WEIGHTLESS = "column weight 0"
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """The distinct rows of a table, `encoded` for the engine in a canonical order.
+    """The distinct rows of a table, as an algorithm sees them, in a canonical order.
 
-    `weights` has each one's total weight. `inverse` gives each row of the table its number
-    among them, or -1 if it teaches nothing. `measure` is None if it had no column to work on.
+    Attributes
+    ----------
+    weights : ndarray
+        Each distinct row's total weight.
+    n_init : int
+        The number of starts that the user asked for.
+    encoded : Rows
+        The distinct rows for the engine, under `view`.
+    measure : FittedMeasure or None
+        None if the algorithm takes no measure, or left it no column.
+    firsts, inverse : ndarray
+        Where in the table each distinct row first occurs, and each table row's number among the
+        distinct ones, which is -1 if it teaches nothing.
+    memo : dict
+        For work that an algorithm can reuse when it is run for another k.
     """
 
     table: Table
@@ -39,40 +53,34 @@ class Problem:
     measure: FittedMeasure | None
     encoded: Rows
     weights: Floats
+    firsts: Ints
     inverse: Ints
     n_init: int
     workers: Workers
+    memo: dict[Any, Any] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(
         cls,
         table: Table,
-        measure: ConfiguredMeasure,
-        *,
-        own_numeric: bool,
+        measure: ConfiguredMeasure | None,
+        algorithm: Algorithm,
         n_init: int,
         workers: Workers,
     ) -> "Problem":
         """Fit the measure, and merge the rows that it cannot tell apart."""
-        if measure.definition.needs != "rows":  # such a function may ask for any column
+        if not measure or measure.definition.needs != "rows":  # which may ask for any column
             table = without_constants(table)
-        used = table.schema.used
-        own = [column for column in used if own_numeric and column.kind == "numeric"]
-        measured = [column for column in used if column not in own]
-        fitted = learn_measure(table, measure, measured, workers) if measured else None
-
-        if weightless := [column.name for column in used if not table.column_weight(column.name)]:
-            note = f"Not used to compare rows, having the weight 0: {listing(weightless)}."
-            table = table.without(dict.fromkeys(weightless, WEIGHTLESS), note)
-        if not table.schema.used:
-            raise MixdistError(
-                "column_weights gives every column the weight 0. Raise at least one."
-            )
+        measured = [
+            c for c in table.schema.used if c.kind != "numeric" or not algorithm.own_numeric
+        ]
+        fitted = learn_measure(table, measure, measured, workers) if measure and measured else None
         if fitted and not fitted.view.columns:
             fitted = None
-        views = {view.column: view for view in fitted.view.columns} if fitted else {}
-        view = View([views.get(c) or NumericView.of(table, c) for c in table.schema.used])
+        table = _without_weightless(table, algorithm)
 
+        views = {view.column: view for view in fitted.view.columns} if fitted else {}
+        view = View([views.get(c) or _own_view(table, c, algorithm) for c in table.schema.used])
         rows = view.encode(table.cells)
         teaches = rows.filled() if table.is_plain else rows.filled() & (table.weights > 0)
         if teaches.all():
@@ -85,7 +93,10 @@ class Problem:
             inverse = np.full(len(rows), -1)
             inverse[teaching] = numbers
         encoded = rows.take(firsts)
-        return cls(table, view, fitted, encoded, weights.astype(float), inverse, n_init, workers)
+        if algorithm.gaps_as_levels:
+            encoded = Rows(encoded.codes, encoded.radices, encoded.values)
+        totals = np.asarray(weights, dtype=float)
+        return cls(table, view, fitted, encoded, totals, firsts, inverse, n_init, workers)
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -93,7 +104,24 @@ class Problem:
     @cached_property
     def rows(self) -> pd.DataFrame:
         """The distinct rows in the user's labels and units. A binned column shows its bins."""
-        return self.view.decode(self.encoded)
+        rows = self.view.decode(self.encoded)
+        for column in (view.column for view in self.view.numeric):
+            rows[column.name] = column.unit.restore(
+                self.table.cells.columns[column.name][self.firsts]
+            )
+        return rows
+
+    def unmerged(self) -> "Problem":
+        """The same problem on the table's own rows, in the table's own order."""
+        teaching = np.flatnonzero(self.inverse >= 0)
+        inverse = np.where(self.inverse >= 0, (self.inverse >= 0).cumsum() - 1, -1)
+        encoded, weights = self.encoded.take(self.inverse[teaching]), self.table.weights[teaching]
+        return replace(self, encoded=encoded, weights=weights, firsts=teaching, inverse=inverse)
+
+    def among(self, rows: Ints, weights: Floats) -> "Problem":
+        """The problem of some distinct rows alone, for an algorithm's inner use."""
+        encoded, firsts = self.encoded.take(rows), self.firsts[rows]
+        return replace(self, encoded=encoded, weights=weights, firsts=firsts)
 
     @cached_property
     def distance(self) -> Distance:
@@ -130,10 +158,11 @@ class Problem:
             return len(self)
         return len(distinct_rows(Rows(codes, self.encoded.sizes, self.encoded.values))[0])
 
-    def read(self, data: Any) -> Cells:
-        """New rows under the fitted schema."""
+    def encode(self, data: Any) -> Rows:
+        """New rows for the engine."""
         schema = self.table.schema
-        return read_new_rows(data, schema.used, schema.missing)
+        rows = self.view.encode(read_new_rows(data, schema.used, schema.missing))
+        return Rows(rows.codes, self.encoded.sizes, rows.values)
 
     def split_measure(self, algorithm: str) -> FittedMeasure:
         """The measure, if it is a sum over columns. Otherwise refuse, naming what works."""
@@ -141,7 +170,29 @@ class Problem:
         if not self.measure.splits:
             raise MixdistError(
                 f"{algorithm} needs a distance that is a sum over columns, and "
-                f'{self.measure.method!r} is not. Use it with "kmd" or "kpt" and center="mode", '
-                'or use a measure such as "udm".'
+                f'{self.measure.method!r} is not. Use it with "pam", "hclust", "mic2mac", or '
+                '"kmd" with center="mode", or use a measure such as "udm".'
             )
         return self.measure
+
+
+def _without_weightless(table: Table, algorithm: Algorithm) -> Table:
+    weights = {column.name: table.column_weight(column.name) for column in table.schema.used}
+    require_some_weight(table)
+    if not algorithm.column_weights and not set(weights.values()) <= {0, 1}:
+        raise MixdistError(
+            f"The algorithm {algorithm.name!r} takes no column_weights. Leave them out, or use "
+            'an algorithm such as "kms" or "pam".'
+        )
+    if weightless := [name for name, weight in weights.items() if not weight]:
+        note = f"Not used to compare rows, having the weight 0: {listing(weightless)}."
+        return table.without(dict.fromkeys(weightless, WEIGHTLESS), note)
+    return table
+
+
+def _own_view(table: Table, column: Column, algorithm: Algorithm) -> ColumnView:
+    if column.kind != "numeric":
+        return LevelView.of(column)
+    if algorithm.own_numeric:
+        return NumericView.of(table, column)
+    return BinnedView.of(table, column, DEFAULT_BINS)

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from mixdist.algorithms.model import Model
-from mixdist.arrays import Floats, Ints, first_least
+from mixdist.arrays import Floats, Ints, blocks, first_least
 from mixdist.engine.distinct import distinct_rows
 from mixdist.engine.rows import Rows
 from mixdist.engine.sampling import thin
-from mixdist.errors import MixdistError, check_choice, counted
+from mixdist.errors import MixdistError, counted, listing
 
 Start = Callable[[Model[Any], int, np.random.Generator], list[Ints]]
 
@@ -25,8 +25,26 @@ def choose_starts(
     """The starting rows of each run: `n_init` runs, or one if chance plays no part."""
     if isinstance(init, pd.DataFrame):
         return [_given(model, k, init)]
-    check_choice("init", init, _STARTS)
-    return [model.problem.encoded.take(chosen) for chosen in _STARTS[init](model, k, rng)]
+    return [model.problem.encoded.take(chosen) for chosen in choose_members(model, k, init, rng)]
+
+
+def choose_members(
+    model: Model[Any], k: int, init: str | pd.DataFrame, rng: np.random.Generator
+) -> list[Ints]:
+    """The same as positions among the distinct rows. Given rows give way to the nearest real."""
+    if isinstance(init, pd.DataFrame):
+        return [_nearest_real(model, _given(model, k, init))]
+    check_init(init)
+    return _STARTS[init](model, k, rng)
+
+
+def check_init(init: object) -> None:
+    """Refuse what is neither a way to start nor a table of rows."""
+    if not isinstance(init, pd.DataFrame) and not (isinstance(init, str) and init in _STARTS):
+        given = repr(init) if isinstance(init, str) else type(init).__name__
+        raise MixdistError(
+            f"init must be one of {listing(_STARTS)}, or a DataFrame of starting rows, not {given}."
+        )
 
 
 def _random(model: Model[Any], k: int, rng: np.random.Generator) -> list[Ints]:
@@ -91,14 +109,16 @@ def _huang(model: Model[Any], k: int, rng: np.random.Generator) -> list[Ints]:
     split = len(rows.codes)
     invented = Rows.of(problem.n_init * k, cells[:split], rows.sizes, cells[split:])
 
-    def nearest_real(run: int) -> Ints:
-        chosen: list[int] = []
-        for row in range(run * k, (run + 1) * k):
-            chosen.append(_best(-_costs_to(model, invented.take(slice(row, row + 1))), chosen))
-        return np.array(chosen)
-
+    runs = [invented.take(run) for run in blocks(len(invented), k)]
     work = len(problem) * len(invented) * rows.width
-    return problem.workers.map(nearest_real, range(problem.n_init), work=work)
+    return problem.workers.map(lambda run: _nearest_real(model, run), runs, work=work)
+
+
+def _nearest_real(model: Model[Any], rows: Rows) -> Ints:
+    chosen: list[int] = []
+    for row in blocks(len(rows), 1):
+        chosen.append(_best(-_costs_to(model, rows.take(row)), chosen))
+    return np.array(chosen)
 
 
 def _cao(model: Model[Any], k: int, _: np.random.Generator) -> list[Ints]:
@@ -130,7 +150,7 @@ def _given(model: Model[Any], k: int, init: pd.DataFrame) -> Rows:
         raise MixdistError(
             f"init has {counted(len(init), 'row')}, but k is {k}. Give one for each."
         )
-    rows = model.problem.view.encode(model.problem.read(init))
+    rows = model.problem.encode(init)
     if len(distinct_rows(rows)[0]) < k:
         raise MixdistError("Some rows of init are equal, as the measure sees them. Vary them.")
     return rows

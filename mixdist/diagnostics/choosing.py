@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,11 +31,8 @@ def read_ks(k: int | Iterable[int] | None) -> list[int] | None:
     """The numbers of clusters that the user asked for, rising."""
     if k is None:
         return None
-    ks = set()
-    for each in k if pd.api.types.is_list_like(k) else [k]:  # type: ignore[union-attr]
-        ks.add(check_whole("k", each, 1))
-        if each > MAX_CLUSTERS:  # type: ignore[operator]
-            raise MixdistError(f"k is {each:,}, and the limit is {MAX_CLUSTERS:,}. Ask for fewer.")
+    given: Any = k if pd.api.types.is_list_like(k) else [k]
+    ks = {check_whole("k", each, 1, MAX_CLUSTERS) for each in given}
     if not ks:
         raise MixdistError("k is empty. Give a number of clusters, or several to choose among.")
     return sorted(ks)

@@ -32,9 +32,9 @@ def row_widths(fit: Fit, seed: int) -> tuple[Floats, bool]:
 
     # Rows of weight 0 are in no distinct row, so they are judged beside them.
     others = np.flatnonzero((problem.inverse < 0) & (fit.labels >= 0))
-    rows, labels, places = problem.encoded, fit.distinct_labels, problem.inverse.copy()
+    rows, labels, places = fit.geometry.rows, fit.distinct_labels, problem.inverse.copy()
     if len(others):
-        rows = rows.followed_by(problem.view.encode(table.cells.take(others)))
+        rows = rows.followed_by(fit.geometry.view.encode(table.cells.take(others)))
         labels = np.append(labels, fit.labels[others])
         places[others] = len(problem) + np.arange(len(others))
     (sums,) = _distance_sums([fit], rows, [labels], np.arange(len(rows)), reference)
@@ -51,7 +51,9 @@ def mean_widths(fits: Sequence[Fit], seed: int) -> list[MeanWidths]:
     problem, table = fits[0].problem, fits[0].problem.table
     sample, weights = reference = _sample(fits, SAMPLE_ROWS, seed)
     labellings = [fit.distinct_labels[sample] for fit in fits]
-    all_sums = _distance_sums(fits, problem.encoded.take(sample), labellings, sample, reference)
+    all_sums = _distance_sums(
+        fits, fits[0].geometry.rows.take(sample), labellings, sample, reference
+    )
 
     is_estimate = len(sample) < len(problem)
     places: Ints
@@ -116,9 +118,9 @@ def _distance_sums(
     reference: tuple[Ints, Floats],
 ) -> list[_Sums]:
     """Compare `rows`, which are the distinct rows with these `numbers`, with the reference."""
-    problem, distance = fits[0].problem, fits[0].distance
+    problem, distance = fits[0].problem, fits[0].geometry.distance
     sample, weights = reference
-    among = problem.encoded.take(sample)
+    among = fits[0].geometry.rows.take(sample)
     starts = starts_of([fit.k for fit in fits])
     members = np.zeros((starts[-1], len(sample)))
     for fit, start in zip(fits, starts, strict=False):

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mixdist.arrays import Floats, Ints, blocks
+from mixdist.arrays import Floats, Ints, blocks, to_single
 from mixdist.engine.costs import Costs
 from mixdist.engine.rows import Rows
 from mixdist.engine.sampling import thin
@@ -31,6 +31,10 @@ class Distance(ABC):
     @abstractmethod
     def fill(self, a: Rows, b: Rows, out: Floats, places: Ints, diagonal: int) -> None:
         """Set `out[places[i] + j]`, for each row i that has a place and j from `i + diagonal`."""
+
+    def plain_sum(self, rows: Rows) -> "Distance | None":
+        """This distance as a LookupDistance, if between these rows its bottom is constant."""
+        return None
 
     def parts(self, a: Rows, b: Rows) -> Floats | None:
         """What each column adds between two single rows, in proportion, if that can be said."""
@@ -133,6 +137,9 @@ class _NeverNan(Distance):
     distance: Distance
     mean_distance: _MeanDistance
 
+    def plain_sum(self, rows: Rows) -> Distance | None:
+        return self.distance.plain_sum(rows)
+
     def fill(self, a: Rows, b: Rows, out: Floats, places: Ints, diagonal: int) -> None:
         self.distance.fill(a, b, out, places, diagonal)
         if self.distance.skips_columns or (a.has_gaps | b.has_gaps).all():
@@ -145,14 +152,45 @@ class _NeverNan(Distance):
 
 @dataclass(frozen=True, eq=False)
 class DistanceCosts(Costs):
-    """The distance to each of k rows."""
+    """The distance to each of k rows, perhaps `rounded` to single precision to settle ties."""
 
     distance: Distance
     centers: Rows
+    rounded: bool = False
 
     @property
     def k(self) -> int:
         return len(self.centers)
 
     def matrix(self, rows: Rows) -> Floats:
-        return self.distance.block(rows, self.centers)
+        distances = self.distance.block(rows, self.centers)
+        return to_single(distances) if self.rounded else distances
+
+
+@dataclass(frozen=True, eq=False)
+class MemberCosts(Costs):
+    """The distance to each cluster's nearest member. `members` are sorted by cluster."""
+
+    distance: Distance
+    members: Rows
+    starts: Ints
+
+    @property
+    def k(self) -> int:
+        return len(self.starts) - 1
+
+    def matrix(self, rows: Rows) -> Floats:
+        nearest = np.full((self.k, len(rows)), np.inf)
+        labels = np.repeat(np.arange(self.k), np.diff(self.starts))
+
+        def read(strip: slice, distances_by_block: Iterator[tuple[slice, Floats]]) -> None:
+            for lines, distances in distances_by_block:
+                clusters, firsts = np.unique(labels[lines], return_index=True)
+                for j, part in zip(clusters, np.split(distances, firsts[1:]), strict=True):
+                    np.minimum(nearest[j, strip], part.min(axis=0), out=nearest[j, strip])
+
+        self.distance.scan(rows, self.members, read, Workers())
+        return nearest.T
+
+    def _blocks(self, rows: Rows) -> list[slice]:
+        return blocks(len(rows), 4 * STRIP)

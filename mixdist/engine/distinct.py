@@ -8,7 +8,7 @@ from mixdist.engine.rows import Rows
 
 
 def distinct_rows(rows: Rows) -> tuple[Ints, Ints]:
-    """The position of one copy of each distinct row, and each row's number among them.
+    """The position of the first copy of each distinct row, and each row's number among them.
 
     Rows are ordered by their codes from the left, then by their values, with gaps last. Each
     round sorts on as many columns as fit in one key, and only the rows that are still tied.
@@ -55,7 +55,7 @@ def distinct_rows(rows: Rows) -> tuple[Ints, Ints]:
 def _sort(key: Ints, *, fits: bool) -> tuple[Ints, Ints]:
     """The sorted keys and their positions. If positions fit in the key, no argsort is needed."""
     if not fits:
-        sorting = key.argsort()
+        sorting = key.argsort(stable=True)
         return key.take(sorting), sorting
     bits = len(key).bit_length()
     key <<= bits

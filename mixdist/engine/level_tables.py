@@ -25,7 +25,7 @@ class LevelTables:
 
     def against(self, codes: Ints) -> Floats:
         """Slots by rows: each level's entry against the level that each row of `codes` has."""
-        flat, line_starts = self._flat
+        flat, line_starts = self.flat
         return flat.take(line_starts[:, None] + codes[self.column_of_slot])
 
     def times(self, by_slot: Floats) -> Floats:
@@ -35,12 +35,9 @@ class LevelTables:
             np.matmul(matrix, by_slot[part], out=product[part])
         return product
 
-    def sum_by_column(self, by_slot: Floats) -> Floats:
-        """Columns by clusters: the sum over each column's slots."""
-        return np.add.reduceat(by_slot, self.slots[:-1]) if self.tables else by_slot
-
     @cached_property
-    def _flat(self) -> tuple[Floats, Ints]:
+    def flat(self) -> tuple[Floats, Ints]:
+        """All entries in one array, and where each slot's line starts in it."""
         line_starts = starts_of((self.sizes + 1)[self.column_of_slot])
         flat = np.zeros(line_starts[-1])
         for table, first, stop in zip(self.tables, self.slots[:-1], self.slots[1:], strict=True):

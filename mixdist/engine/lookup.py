@@ -42,6 +42,14 @@ class LookupDistance(Distance):
     def skips_columns(self) -> bool:
         return not any(np.all(bottom) for bottom in self.bottoms)
 
+    @property
+    def factor(self) -> float:
+        """What the sum of tops is multiplied by, where it is a plain sum."""
+        return float(self.scale / np.sum(np.array(self.bottoms)))
+
+    def plain_sum(self, rows: Rows) -> "LookupDistance | None":
+        return self if self._bottom_tables is None and not rows.has_gaps.any() else None
+
     def parts(self, a: Rows, b: Rows) -> Floats:
         levels = self.tops.against(b.codes)[a.slots[:-1] + a.codes[:, 0], 0]
         gaps = np.nan_to_num(np.abs(a.values - b.values)[:, 0])

@@ -6,23 +6,35 @@ import numpy as np
 
 from mixdist.arrays import Floats, Ints, first_least, members_of
 from mixdist.engine.distance import Distance
+from mixdist.engine.distinct import distinct_rows
 from mixdist.engine.rows import Rows
 from mixdist.engine.sampling import thin
 from mixdist.workers import Workers
 
 MEDOID_SAMPLE = 5000  # a larger cluster's medoid is that of a sample
+_BLOCK_SHARE = 0.03
 
 
-def well_filled(rows: Rows, weights: Floats) -> Ints:
-    """The rows with at least the median number of values.
+def well_filled(rows: Rows, weights: Floats, at_least: int = 1) -> Ints:
+    """The rows that are fit to be medoids.
 
     Skipping gaps makes a nearly empty row look central, though it says little of its cluster.
+    So a row must be in the best filled quarter, or share its gaps with so many rows that they
+    cannot be chance, as when a block of questions was skipped.
     """
     if not rows.has_gaps.any():
         return np.arange(len(rows))
-    filled = rows.presence.sum(axis=0)
-    running = np.bincount(filled, weights).cumsum()
-    return np.flatnonzero(filled >= running.searchsorted(running[-1] / 2))
+    presence, shares = rows.presence, weights / weights.sum()
+    filled = presence.sum(axis=0)
+    needed = np.bincount(filled, shares).cumsum().searchsorted(0.75)
+    needed = min(needed, np.sort(filled)[-at_least])
+
+    firsts, pattern = distinct_rows(rows.with_gaps_marked(0))
+    rates = (presence * shares).sum(axis=1, keepdims=True)
+    by_chance = np.where(presence[:, firsts], rates, 1 - rates).prod(axis=0)
+    common = np.bincount(pattern, shares)
+    by_design = (common >= _BLOCK_SHARE) & (common >= 2 * by_chance) & (np.bincount(pattern) >= 5)
+    return np.flatnonzero((filled >= needed) | by_design[pattern])
 
 
 def distance_totals(

@@ -20,8 +20,18 @@ class Neighbors(NamedTuple):
     indices: Ints
 
 
-def nearest(distance: Distance, query: Rows, among: Rows, n: int, workers: Workers) -> Neighbors:
-    """The earlier row wins a tie, and rows at an unknown distance come last."""
+def nearest(
+    distance: Distance,
+    query: Rows,
+    among: Rows,
+    n: int,
+    workers: Workers,
+    before: Ints | None = None,
+) -> Neighbors:
+    """The earlier row wins a tie, and rows at an unknown distance come last.
+
+    With `before`, each query sees only the rows before that position.
+    """
     from mixdist.engine.kernels import ranking
 
     if check_whole("n", n, 1) > len(among):
@@ -35,9 +45,20 @@ def nearest(distance: Distance, query: Rows, among: Rows, n: int, workers: Worke
     def read(strip: slice, distances_by_block: Iterator[tuple[slice, Floats]]) -> None:
         tops = heaps[strip, 0].copy()
         for lines, distances in distances_by_block:
+            if before is not None:
+                if lines.start >= before[strip].max():
+                    break
+                if lines.stop > before[strip].min():
+                    distances[np.arange(lines.start, lines.stop)[:, None] >= before[strip]] = np.inf
             ranking.keep_nearest(distances, lines.start, heaps[strip], positions[strip], tops)
 
     distance.scan(query, among, read, workers)
+    found = in_order(heaps, positions)
+    found.distances[found.distances == ranking.FARTHEST] = np.nan
+    return found
+
+
+def in_order(heaps: Floats, positions: Ints) -> Neighbors:
+    """Sort each query's heap."""
     order = np.lexsort((positions, heaps))
-    heaps[heaps == ranking.FARTHEST] = np.nan
     return Neighbors(np.take_along_axis(heaps, order, 1), np.take_along_axis(positions, order, 1))

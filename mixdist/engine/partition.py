@@ -45,16 +45,12 @@ class Partition:
     @cached_property
     def counts(self) -> Floats:
         """Slots by clusters: the weight at each level, and 0 for gaps."""
-        counts = self._fused.collect(self._by_line)[:, : self.k]
-        counts[self.rows.slots[1:] - 1] = 0
-        return counts
+        return self.rows.without_gaps(self._fused.collect(self._by_line)[:, : self.k])
 
     @property
     def present(self) -> Floats:
         """Categorical columns by clusters: the weight of the cells that are not missing."""
-        return (
-            np.add.reduceat(self.counts, self.rows.slots[:-1]) if len(self.counts) else self.counts
-        )
+        return self.rows.sum_by_column(self.counts)
 
     @cached_property
     def sums(self) -> tuple[Floats, Floats]:
@@ -71,6 +67,28 @@ class Partition:
         """Numeric columns by clusters. A cluster with no value keeps its `previous` one."""
         sums, present = self.sums
         return np.divide(sums, present, out=previous.copy(), where=present > 0)
+
+    def shares(self, previous: Floats) -> Floats:
+        """Slots by clusters: each level's share. A cluster with no value keeps its `previous`."""
+        present = self.present[self.rows.column_of_slot]
+        return np.divide(self.counts, present, out=previous.copy(), where=present > 0)
+
+    def modes(self) -> Rows:
+        """Each cluster's commonest levels and its means, with gaps where it has no value."""
+        rows = self.rows
+        gaps = rows.sizes[:, None].astype(np.uint16)
+        codes = np.where(self.present > 0, rows.first_least_levels(-self.counts), gaps)
+        return Rows(codes, rows.sizes, self.means(np.full((len(rows.values), self.k), np.nan)))
+
+    def deviations(self, centers: Floats, *, closeness: bool = False) -> Floats:
+        """Numeric columns by clusters: the weighted sum of d^2, or of exp(-d^2 / 2)."""
+        sums = np.zeros((len(centers), self.k))
+        if len(sums):
+            from mixdist.engine.kernels import tallying
+
+            values, centers = self.rows.values, np.ascontiguousarray(centers)
+            tallying.sum_deviations(values, self.weights, self.labels, centers, closeness, sums)
+        return sums
 
     def medians(self, previous: Floats, orders: Ints) -> Floats:
         """Lower weighted medians, given the order that sorts each numeric column."""

@@ -57,6 +57,20 @@ class Rows:
         return starts_of(self.sizes + 1)
 
     @cached_property
+    def column_of_slot(self) -> Ints:
+        """The column to which each slot belongs."""
+        return np.repeat(np.arange(len(self.sizes)), self.sizes + 1)
+
+    def sum_by_column(self, by_slot: Floats) -> Floats:
+        """Columns by clusters: the sum over each column's slots."""
+        return np.add.reduceat(by_slot, self.slots[:-1]) if len(self.sizes) else by_slot
+
+    def without_gaps(self, by_slot: Floats) -> Floats:
+        """Set the gaps' slots to 0, in place."""
+        by_slot[self.slots[1:] - 1] = 0
+        return by_slot
+
+    @cached_property
     def radices(self) -> Ints:
         """How many codes each categorical column needs: one more if it has a gap."""
         return np.asarray(self.sizes + (self.codes.max(axis=1, initial=0) == self.sizes))

@@ -11,6 +11,7 @@ from mixdist.arrays import Floats
 from mixdist.engine.distance import Distance
 from mixdist.errors import check_choice
 from mixdist.registry import Configured, Definition, Function, Registry
+from mixdist.workers import Workers
 
 Needs = Literal["counts", "pairs", "table", "rows"]
 Combine = Literal["mean", "sum", "root", "ratio"]
@@ -43,6 +44,10 @@ class Measure(Definition):
     @property
     def defaults(self) -> dict[str, Any]:
         return ({} if self.numeric else {"bins": DEFAULT_BINS}) | super().defaults
+
+    def suited(self, workers: Workers) -> Workers:
+        """One thread for a function of two rows, which need not be thread-safe."""
+        return Workers(1, workers.progress) if self.needs == "rows" else workers
 
     def check(self) -> None:
         check_choice("needs", self.needs, get_args(Needs))

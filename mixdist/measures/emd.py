@@ -3,7 +3,7 @@
 import numpy as np
 
 from mixdist.arrays import Bools, Floats
-from mixdist.errors import check_choice
+from mixdist.errors import check_choice, check_flag
 from mixdist.measures.counts import Pairs, TableCounts
 from mixdist.measures.definition import METRIC, Term, register_measure
 from mixdist.measures.formulas import along_steps, between_profiles, mismatches
@@ -31,6 +31,7 @@ def emd(table: TableCounts, numeric: str = "balanced", average: bool = False) ->
     with `"range"` it is not. `average=True` divides each T_r by the number of columns.
     """
     check_choice("numeric", numeric, ["balanced", "range"])
+    check_flag("average", average)
     is_numeric = table.of_kind("numeric")
     tables = {
         r: weighted_transport(table.pairs(r), is_numeric) / (len(is_numeric) if average else 1)

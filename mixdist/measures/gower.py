@@ -1,4 +1,4 @@
-"""Gower's coefficient, as R's daisy computes it."""
+"""Measures of mismatches and range-scaled differences, which learn nothing else."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -40,6 +40,20 @@ def gower(table: TableCounts, asymmetric: Any = ()) -> list[Term]:
         _presence(column, asymmetric[column.name]) if column.name in asymmetric else _term(column)
         for column in table.columns
     ]
+
+
+@register_measure(
+    "heom",
+    combine="root",
+    ordered=False,
+    numeric=True,
+    **METRIC,
+    citation="Wilson and Martinez (1997), Journal of Artificial Intelligence Research 6, 1-34",
+    verified="reconstructed: gaps are skipped, where the source counts them as 1",
+)
+def heom(column: ColumnCounts) -> Term:
+    """The root of the number of mismatches plus the squared differences as shares of the range."""
+    return 1.0 if column.kind == "numeric" else mismatches(len(column.levels))
 
 
 def _term(column: ColumnCounts) -> Term:

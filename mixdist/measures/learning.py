@@ -33,14 +33,19 @@ def without_constants(table: Table) -> Table:
     return table
 
 
+def require_some_weight(table: Table) -> None:
+    """Refuse column weights that leave nothing to compare rows on."""
+    if not any(table.column_weight(column.name) for column in table.schema.used):
+        raise MixdistError("column_weights gives every column the weight 0. Raise at least one.")
+
+
 def learn_measure(
     table: Table, measure: ConfiguredMeasure, columns: list[Column], workers: Workers
 ) -> FittedMeasure:
     """Fit `measure` on some columns of the table."""
     definition = measure.definition
     weights = [table.column_weight(column.name) for column in columns]
-    if not any(weights) and len(columns) == len(table.schema.used):
-        raise MixdistError("column_weights gives every column the weight 0. Raise at least one.")
+    require_some_weight(table)
     if not definition.column_weights and set(weights) != {1}:
         raise MixdistError(
             f"The measure {measure.name!r} takes no column_weights. Leave them out, or use a "

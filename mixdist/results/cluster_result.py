@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mixdist.algorithms.fit import NO_LABEL
+from mixdist.algorithms.predictor import NO_LABEL
 from mixdist.arrays import Ints
 from mixdist.diagnostics.agreement import agreement, confusion
 from mixdist.diagnostics.choosing import Choice
@@ -75,7 +75,7 @@ class ClusterResult:
     @cached_property
     def details(self) -> Mapping[str, Any]:
         """The algorithm's own findings."""
-        return dict(self._fit.found.details)
+        return {name: self._fit.detail(name) for name in self._fit.found.details}
 
     @cached_property
     def notes(self) -> list[str]:
@@ -94,8 +94,9 @@ class ClusterResult:
         Columns are matched by name. A level not seen in fitting is reported in a warning and
         counts as missing. A row with no value to go by gets ``<NA>``.
         """
-        cells = self._fit.problem.read(new)
-        return _as_labels(self._fit.predict(cells), cells.index)
+        predictor = self._fit.predictor
+        cells = predictor.read(new)
+        return _as_labels(predictor.label(cells, self._fit.problem.workers), cells.index)
 
     def score(self, truth: Any = None, *, average: str = "geometric") -> pd.Series:
         """Agreement with known classes: accuracy `ca`, adjusted Rand `ari`, and `nmi`.

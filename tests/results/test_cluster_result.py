@@ -90,12 +90,13 @@ def test_an_unseen_level_is_reported_and_counts_as_missing(measure, declared):
 
 
 @pytest.mark.filterwarnings("ignore::mixdist.MixdistWarning")
-@pytest.mark.parametrize("rows", [1, 100])
-def test_rows_with_an_unseen_level_get_the_same_answer_in_any_batch(rows):
+def test_a_row_with_an_unseen_level_gets_the_same_answer_in_any_batch():
     table = planted()
-    result, new = md.fit(table, k=3), table.head(rows).assign(n0="z")
+    result, new = md.fit(table, k=3), table.head(1).assign(n0="z")
     in_company = result.predict(pd.concat([new, table]))
-    pd.testing.assert_series_equal(result.predict(new), in_company.head(rows))
+    pd.testing.assert_series_equal(result.predict(new), in_company.head(1))
+    with pytest.raises(md.MixdistError, match="None of the new values of column 'n0'"):
+        result.predict(table.assign(n0="z"))
 
 
 def test_truth_takes_no_part_however_it_is_given(people):

@@ -5,6 +5,7 @@ one vector addition for each lookup, which is three to five times as fast. LLVM 
 vector to suit whatever processor it runs on.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -73,6 +74,43 @@ def least(_: Any, values: Any) -> Any:
         return _call(builder, "vector.reduce.fmin", ir.DoubleType(), args, ("nnan",))
 
     return types.float64(_LANES), emit
+
+
+@_intrinsic
+def total(_: Any, values: Any) -> Any:
+    """The sum of the lanes, by halves, in the same order on every processor."""
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        sums, index = args[0], ir.IntType(32)
+        for shift in (4, 2, 1):
+            turned = ir.VectorType(index, LANES)([(lane + shift) % LANES for lane in range(LANES)])
+            sums = builder.fadd(sums, builder.shuffle_vector(sums, sums, turned))
+        return builder.extract_element(sums, index(0))
+
+    return types.float64(_LANES), emit
+
+
+@_intrinsic
+def root(_: Any, values: Any) -> Any:
+    """The square root of each lane."""
+    return _LANES(_LANES), lambda _, builder, __, args: _call(builder, "sqrt", _VECTOR, args)
+
+
+@_intrinsic
+def decay(_: Any, values: Any) -> Any:
+    """exp(-x) for each lane x of 0 or more, to within 1e-13, as 1 / exp(x / 64)^64."""
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        small = builder.fmul(args[0], _VECTOR([1 / 64] * LANES))
+        series = _VECTOR([1 / math.factorial(7)] * LANES)
+        for power in range(6, -1, -1):
+            factor = _VECTOR([1 / math.factorial(power)] * LANES)
+            series = builder.fadd(builder.fmul(series, small), factor)
+        for _ in range(6):
+            series = builder.fmul(series, series)
+        return builder.fdiv(_VECTOR([1.0] * LANES), series)
+
+    return _LANES(_LANES), emit
 
 
 @_intrinsic

@@ -24,7 +24,7 @@ CostArrays = tuple[Floats, Floats, Floats, Floats, bool]
 
 
 @inline
-def row_costs(rows: RowArrays, i: int, costs: CostArrays, j: int) -> Any:
+def row_costs(rows: RowArrays, i: Any, costs: CostArrays, j: int) -> Any:
     """The costs of row i in the clusters from j to j + LANES."""
     codes, starts, values = rows
     table, base, centers, scales, squared = costs
@@ -41,19 +41,23 @@ def row_costs(rows: RowArrays, i: int, costs: CostArrays, j: int) -> Any:
     return total
 
 
+@inline
+def keep_cheaper(costs: Any, j: int, best: float, label: int) -> tuple[float, int]:
+    """The least of `costs` and its cluster, counting from j, unless `best` ties or beats it."""
+    cost = lanes.least(costs)
+    tied = cost + TIE * abs(cost)
+    return (cost, j + lanes.first_at_most(costs, tied)) if tied < best else (best, label)
+
+
 @kernel
 def assign(
     rows: RowArrays, costs: CostArrays, first: int, stop: int, labels: Ints, least: Floats
 ) -> None:
     """Give rows `first` to `stop` their cheapest cluster, the lowest on a tie, and its cost."""
     for i in range(np.uint64(first), np.uint64(stop)):
-        best, label, to_beat = np.inf, 0, np.inf
+        best, label = np.inf, 0
         for j in range(0, costs[1].shape[1], LANES):
-            total = row_costs(rows, i, costs, j)
-            cost = lanes.least(total)
-            tied = cost + TIE * abs(cost)
-            if tied < to_beat:
-                best, label, to_beat = cost, j + lanes.first_at_most(total, tied), cost
+            best, label = keep_cheaper(row_costs(rows, i, costs, j), j, best, label)
         labels[i], least[i] = label, best
 
 

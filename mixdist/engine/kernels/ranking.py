@@ -1,4 +1,6 @@
-"""Keep the nearest rows seen so far."""
+"""Keep the nearest rows seen so far, and group rows with their neighbors."""
+
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +12,7 @@ FARTHEST = np.finfo(np.float64).max  # stands for NaN, which ranks last
 
 @inline
 def replace_farthest(
-    heaps: Floats, positions: Ints, q: int, distance: float, position: int
+    heaps: Floats, positions: Ints, q: int, distance: float, position: Any
 ) -> None:
     """Put a row in place of the top of heap q, which is its farthest, and the latest on a tie."""
     parent, child, size = 0, 1, heaps.shape[1]
@@ -45,3 +47,14 @@ def keep_nearest(
             if distance < tops[q]:
                 replace_farthest(heaps, positions, q, distance, first + i)
                 tops[q] = heaps[q, 0]
+
+
+@kernel
+def open_groups(visits: Ints, starts: Ints, neighbors: Ints, join: bool, group: Ints) -> None:
+    """Row i has `neighbors[starts[i] : starts[i + 1]]`. A free row's `group` is -1."""
+    for i in visits:
+        if group[i] < 0:
+            group[i] = group[neighbors[starts[i]]] if join else i
+            for t in range(starts[i], starts[i + 1]):
+                if group[neighbors[t]] < 0:
+                    group[i] = group[neighbors[t]] = i

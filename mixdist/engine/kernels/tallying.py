@@ -4,7 +4,7 @@ import numpy as np
 
 from mixdist.arrays import Floats, Ints
 from mixdist.engine.kernels import lanes
-from mixdist.engine.kernels.compiling import kernel
+from mixdist.engine.kernels.compiling import inline, kernel
 from mixdist.engine.kernels.pricing import RowArrays
 from mixdist.engine.layout import LANES
 
@@ -63,3 +63,33 @@ def find_medians(
         if halves[j] > 0:
             halves[j] -= weights[i]
             medians[j] = values[i]
+
+
+@kernel
+def sum_deviations(
+    values: Floats, weights: Floats, labels: Ints, centers: Floats, closeness: bool, sums: Floats
+) -> None:
+    """By column and cluster, add up d^2 from the center or, for `closeness`, exp(-d^2 / 2).
+
+    Values and centers lie between 0 and 1.
+    """
+    for i in range(len(labels)):
+        j, weight = np.uint64(labels[i]), weights[i]
+        for q in range(len(values)):
+            square = (values[q, i] - centers[q, j]) ** 2
+            if square == square:
+                sums[q, j] += weight * (_bell(square) if closeness else square)
+
+
+@inline
+def _bell(square: float) -> float:
+    """exp(-square / 2) from 0 to 1, to 1e-13, in a third of the library's time."""
+    x = square * -0.0625
+    x2 = x * x
+    eighth = (
+        1
+        + x
+        + x2 * (1 / 2 + x * (1 / 6))
+        + x2 * x2 * (1 / 24 + x * (1 / 120) + x2 * (1 / 720 + x * (1 / 5040)))
+    )
+    return ((eighth**2) ** 2) ** 2

@@ -53,12 +53,11 @@ def _graph(problem: md.Problem, neighbors: int) -> sparse.csr_array:
 
 def _leading_axes(links: sparse.csr_array, k: int, rng: np.random.Generator) -> np.ndarray:
     """The first k eigenvectors of the normalized graph."""
-    # Slightly inflated degrees keep stray fragments from taking an axis each.
-    degrees = links.sum(axis=1)
-    scale = sparse.diags_array((degrees + 0.01 * degrees.mean()) ** -0.5)
+    size = links.shape[0]
+    scale = sparse.diags_array(links.sum(axis=1) ** -0.5)
     normalized = scale @ links @ scale
-    if len(degrees) <= max(_DENSE_ROWS, 2 * k):
+    if size <= max(_DENSE_ROWS, 2 * k):
         axes = np.linalg.eigh(normalized.toarray())[1][:, -k:]
-    else:
-        axes = eigsh(normalized, k, which="LA", v0=rng.random(len(degrees)))[1]
+    else:  # the eigenvalues crowd below 1, and inverting around there sets them apart
+        axes = eigsh(normalized, k, sigma=1.001, v0=rng.random(size))[1]
     return axes + 1e-12  # a fragment that no axis reaches still needs a direction

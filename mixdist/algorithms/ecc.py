@@ -1,0 +1,96 @@
+"""Clustering by the entropy criterion."""
+
+import numpy as np
+import pandas as pd
+
+from mixdist.algorithms.definition import Clustering, register_algorithm
+from mixdist.algorithms.frequencies import Frequencies, level_costs
+from mixdist.algorithms.loop import Init, best_of_starts, best_run, wants_refill
+from mixdist.algorithms.problem import Problem
+from mixdist.algorithms.starts import check_init, choose_starts
+from mixdist.arrays import Floats, Ints
+from mixdist.engine.costs import LookupCosts
+from mixdist.engine.online import sweep_by_entropy
+from mixdist.engine.partition import Partition
+from mixdist.engine.rows import Rows
+from mixdist.errors import check_choice
+
+
+@register_algorithm(
+    "ecc",
+    title="entropy clustering",
+    measure=None,
+    gaps_as_levels=True,
+    column_weights=False,
+    citation="Li, Ma and Ogihara (2004), ICML, 536-543",
+    verified="verified against a third-party program; the order of moves is ours",
+)
+def ecc(
+    problem: Problem,
+    k: int,
+    rng: np.random.Generator,
+    update: str = "online",
+    init: Init = "k-means++",
+    max_iter: int = 100,
+    empty: str = "refill",
+) -> Clustering:
+    """Minimize the expected entropy of a row given its cluster, in nats.
+
+    `update="online"` starts with all rows in one cluster, or from the rows given as `init`, and
+    moves distinct rows one at a time in a random order. `"batch"` runs the shared loop on smoothed
+    log shares; it is several times as fast, and a little less accurate.
+    """
+    check_choice("update", update, ["online", "batch"])
+    model = _LogShares(problem)
+    if update == "batch":
+        return best_of_starts(model, k, rng, init, max_iter, empty)
+
+    wants_refill(max_iter, empty)
+    labels: Ints = np.zeros(len(problem), dtype=np.int16)
+    check_init(init)
+    if isinstance(init, pd.DataFrame):
+        (start,) = choose_starts(model.starter, k, init, rng)
+        labels, _ = model.costs_from(start).cheapest(problem.encoded, problem.workers)
+    orders = rng.spawn(1 if isinstance(init, pd.DataFrame) else problem.n_init)
+    return best_run(problem, k, orders, lambda order: _online(problem, k, labels, order, max_iter))
+
+
+def _online(
+    problem: Problem, k: int, labels: Ints, rng: np.random.Generator, max_iter: int
+) -> Clustering:
+    partition = Partition.of(problem.encoded, problem.weights, labels, k)
+    passes, moved = 0, 1
+    while moved and passes < max_iter:
+        moved, passes = sweep_by_entropy(partition, rng.permutation(len(problem))), passes + 1
+    partition.refill(problem.weights)  # rows too light to gain by moving leave clusters empty
+
+    sizes, counts = partition.sizes, partition.counts
+    by_slot = _x_log_x(sizes + 1) - _x_log_x(sizes) - _x_log_x(counts + 1) + _x_log_x(counts)
+    costs = level_costs(problem.encoded, by_slot, sizes)
+    return Clustering(
+        partition.labels, _entropy(partition), costs, partition.modes(), not moved, passes
+    )
+
+
+class _LogShares(Frequencies[LookupCosts]):
+    def learn(self, partition: Partition) -> LookupCosts:
+        rows, sizes = partition.rows, partition.sizes
+        totals = sizes + 0.5 * rows.sizes[rows.column_of_slot, None]
+        return level_costs(rows, -np.log((partition.counts + 0.5) / totals), sizes)
+
+    def learnt_costs(self, state: LookupCosts) -> LookupCosts:
+        return state
+
+    def objective(self, partition: Partition, state: Rows | LookupCosts, cost: float) -> float:
+        return _entropy(partition)
+
+
+def _entropy(partition: Partition) -> float:
+    total = (
+        partition.rows.width * _x_log_x(partition.sizes).sum() - _x_log_x(partition.counts).sum()
+    )
+    return float(max(total, 0) / partition.sizes.sum())
+
+
+def _x_log_x(counts: Floats) -> Floats:
+    return np.asarray(counts * np.log(np.maximum(counts, 1e-300)))

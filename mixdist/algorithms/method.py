@@ -1,0 +1,47 @@
+"""An algorithm paired with a measure, and what `algorithm="auto"` stands for."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from mixdist.algorithms.definition import ALGORITHMS, ConfiguredAlgorithm
+from mixdist.algorithms.problem import Problem
+from mixdist.errors import MixdistError
+from mixdist.measures.definition import MEASURES, ConfiguredMeasure
+from mixdist.table.table import Table
+from mixdist.workers import Workers
+
+AUTO = "auto"
+
+
+@dataclass(frozen=True)
+class Method:
+    """Only under `is_auto` may the algorithm still give way to one that suits the measure."""
+
+    algorithm: ConfiguredAlgorithm
+    measure: ConfiguredMeasure | None
+    is_auto: bool = False
+
+    @classmethod
+    def of(cls, algorithm: Any, measure: Any) -> "Method":
+        """Read the user's keywords. Without a measure, an algorithm takes its published one."""
+        is_auto = isinstance(algorithm, str) and algorithm.strip().casefold() == AUTO
+        chosen = ALGORITHMS.configure("kms" if is_auto else algorithm)
+        if chosen.definition.measure is None and measure is not None:
+            raise MixdistError(
+                f"The algorithm {chosen.name!r} takes no measure. Leave out measure=, or use "
+                f'{measure!r} with "kmd" or "pam".'
+            )
+        if measure is None:
+            measure = chosen.definition.measure
+        return cls(chosen, None if measure is None else MEASURES.configure(measure), is_auto)
+
+    def prepare(
+        self, table: Table, n_init: int, workers: Workers
+    ) -> tuple[Problem, ConfiguredAlgorithm]:
+        """The problem, and the algorithm that will solve it."""
+        if self.measure:
+            workers = self.measure.definition.suited(workers)
+        problem = Problem.of(table, self.measure, self.algorithm.definition, n_init, workers)
+        if self.is_auto and problem.measure and not problem.measure.splits:
+            return problem, ALGORITHMS.configure("pam")
+        return problem, self.algorithm

@@ -1,0 +1,168 @@
+"""Mic2Mac: from micro-clusters to macro-clusters, layer by layer."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from mixdist.algorithms.definition import ALGORITHMS, Clustering, Deferred, register_algorithm
+from mixdist.algorithms.fit import Fit
+from mixdist.algorithms.kmodes import kmd
+from mixdist.algorithms.layers import Layer, next_layer
+from mixdist.algorithms.loop import Init
+from mixdist.algorithms.pam import row_positions
+from mixdist.algorithms.problem import Problem
+from mixdist.arrays import Floats, Ints, to_single
+from mixdist.engine.distance import DistanceCosts
+from mixdist.engine.search import squared_totals
+from mixdist.errors import MixdistError, check_choice
+from mixdist.measures.definition import MEASURES
+
+
+@register_algorithm(
+    "mic2mac",
+    title="Mic2Mac",
+    measure="emd",
+    citation="Zhang, Luo, Chen, Zou, Zhang and Cheung (2024), ICPR",
+    verified="reconstructed: the default is a repaired version, as the printed one stalls",
+)
+def mic2mac(
+    problem: Problem,
+    k: int,
+    rng: np.random.Generator,
+    rules: str = "repaired",
+    ablation: str | None = None,
+    init: Init = "k-means++",
+) -> Clustering:
+    """Gather rows into tiny groups, keep one row for each, and repeat until k are left.
+
+    Every row then joins the nearest of those k. It uses no random numbers and accepts any measure.
+
+    The default is our repaired version: the printed procedure stalls on every one of the paper's
+    own data sets. `rules="printed"` follows the paper, and keeps the k largest merging intervals
+    when a layer stalls or overshoots. `ablation="I"` uses the measure `heom` instead of `emd`.
+    `"II"` runs one layer, and then k-prototypes on its representatives from `init`.
+    """
+    check_choice("rules", rules, ["repaired", "printed"])
+    if ablation is not None:
+        check_choice("ablation", ablation, ["I", "II"])
+    if ablation == "I":
+        problem = _with_plain_distance(problem)
+    layers = _Layers.of(problem, k, rules == "printed", most=1 if ablation == "II" else None)
+    details = {
+        "layers": Deferred(layers.by_row),
+        "micro_clusters": Deferred(layers.micro_clusters),
+        "objects": Deferred(layers.objects),
+    }
+    if ablation == "II":
+        last = problem.among(layers.left, np.ones(len(layers.left)))
+        found = kmd(last, k, rng, center="mode", init=init)
+        return replace(found, labels=found.labels[layers.tree_labels()], details=details)
+
+    costs = DistanceCosts(problem.distance, problem.encoded.take(layers.left), rounded=True)
+    labels, _ = costs.cheapest(problem.encoded, problem.workers)
+    labels[layers.left] = np.arange(k)
+    details["representatives"] = Deferred(row_positions, layers.left)
+    details["tree_labels"] = Deferred(layers.numbered_tree_labels)
+    return Clustering(labels, costs=costs, centers=costs.centers, details=details, problem=problem)
+
+
+def _with_plain_distance(problem: Problem) -> Problem:
+    assert problem.measure is not None
+    if problem.measure.method.name not in ("emd", "heom"):
+        raise MixdistError('ablation="I" has its own distance, "heom". Leave out measure=.')
+    if "heom" not in problem.memo:
+        measure, itself = MEASURES.configure("heom"), ALGORITHMS.configure("mic2mac").definition
+        problem.memo["heom"] = Problem.of(problem.table, measure, itself, 1, problem.workers)
+    plain: Problem = problem.memo["heom"]
+    return plain
+
+
+@dataclass(frozen=True, eq=False)
+class _Layers:
+    """The layers, and the distinct rows that are `left` after the last, in base order."""
+
+    layers: list[Layer]
+    left: Ints
+    size: int
+
+    @classmethod
+    def of(cls, problem: Problem, k: int, printed: bool, most: int | None) -> "_Layers":
+        if "remoteness" not in problem.memo:
+            problem.memo["remoteness"] = _by_remoteness(problem)
+        objects = problem.memo["remoteness"]
+        mass = problem.weights[objects]
+        layers: list[Layer] = []
+        while True:
+            order = np.lexsort((_inverse(problem.memo["remoteness"])[objects], -mass))
+            objects, mass = objects[order], mass[order]
+            if len(objects) == k or len(layers) == most:
+                return cls(layers, objects, len(problem))
+            rows = problem.encoded.take(objects)
+            layer = next_layer(problem.distance, rows, objects, mass, k, printed, problem.workers)
+            layers.append(layer)
+            kept = np.flatnonzero(layer.parent == np.arange(len(objects)))
+            objects, mass = objects[kept], np.bincount(layer.parent, mass)[kept]
+
+    def representatives(self) -> list[Ints]:
+        """For each layer from 0, each distinct row's representative in it."""
+        found: list[Ints] = [np.arange(self.size)]
+        for layer in self.layers:
+            parent = np.arange(self.size)
+            parent[layer.objects] = layer.objects[layer.parent]
+            found.append(parent[found[-1]])
+        return found
+
+    def tree_labels(self) -> Ints:
+        """Each distinct row's last representative, as a position in `left`."""
+        number = np.empty(self.size, dtype=np.int64)
+        number[self.left] = np.arange(len(self.left))
+        return number[self.representatives()[-1]]
+
+    def numbered_tree_labels(self, fit: Fit) -> pd.Series:
+        return fit.by_row(fit.renumbered(self.tree_labels()), "cluster")
+
+    def by_row(self, fit: Fit) -> pd.DataFrame:
+        firsts = fit.problem.firsts
+        columns = [fit.by_row(firsts[each], "layer").array for each in self.representatives()]
+        frame = pd.DataFrame(dict(enumerate(columns)), fit.problem.table.cells.index)
+        return frame.rename_axis(columns="layer")
+
+    def micro_clusters(self, fit: Fit) -> pd.Series:
+        first_layer = self.representatives()[min(len(self.layers), 1)]
+        return fit.by_row(np.unique(first_layer, return_inverse=True)[1], "micro_cluster")
+
+    def objects(self, fit: Fit) -> pd.DataFrame:
+        fields = ["mass", "q", "radius", "density", "interval", "anchor"]
+        frames = [
+            pd.DataFrame(
+                {"layer": number, "position": fit.problem.firsts[layer.objects]}
+                | {name: getattr(layer, name) for name in fields}
+                | {"parent": fit.problem.firsts[layer.objects[layer.parent]]}
+            )
+            for number, layer in enumerate(self.layers, 1)
+        ]
+        if not frames:
+            return pd.DataFrame(columns=["layer", "position", *fields, "parent"])
+        return pd.concat(frames, ignore_index=True)
+
+
+def _by_remoteness(problem: Problem) -> Ints:
+    """The distinct rows by the sum of their squared distances, then cell by cell from the left."""
+    rows, view = problem.encoded, problem.view
+    remoteness: Floats = to_single(
+        squared_totals(problem.distance, rows, problem.weights, problem.workers)
+    )
+    order = remoteness.argsort(stable=True)
+    repeats = np.diff(remoteness[order]) == 0
+    tied = np.append(repeats, False) | np.append(False, repeats)
+    cells = dict(zip([*view.categorical, *view.numeric], [*rows.codes, *rows.values], strict=True))
+    keys = [cells[column][order[tied]] for column in reversed(view.columns)]
+    order[tied] = order[tied][np.lexsort([*keys, remoteness[order[tied]]])]
+    return order
+
+
+def _inverse(order: Ints) -> Ints:
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return places

@@ -1,0 +1,41 @@
+"""The frozen part of a fit that labels new rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mixdist.arrays import Ints
+from mixdist.engine.costs import Costs
+from mixdist.engine.rows import Rows
+from mixdist.measures.view import View
+from mixdist.table.cells import Cells
+from mixdist.table.new_rows import read_new_rows
+from mixdist.table.schema import Schema
+from mixdist.workers import Workers
+
+NO_LABEL = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """`sizes` are the numbers of levels that `costs` know, which may count a gap as one.
+
+    `numbering` has the user's number for each of the algorithm's, and then NO_LABEL.
+    """
+
+    schema: Schema
+    view: View
+    sizes: Ints
+    costs: Costs
+    numbering: Ints
+
+    def read(self, data: Any) -> Cells:
+        """New rows under the fitted schema."""
+        return read_new_rows(data, self.schema.used, self.schema.missing)
+
+    def label(self, cells: Cells, workers: Workers) -> Ints:
+        """The cluster of each row, or NO_LABEL if it has no value to go by."""
+        rows = self.view.encode(cells)
+        labels, _ = self.costs.cheapest(Rows(rows.codes, self.sizes, rows.values), workers)
+        return self.numbering.take(np.where(rows.filled() & cells.kept, labels, NO_LABEL))

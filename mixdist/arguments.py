@@ -1,0 +1,39 @@
+"""The handling of the table, the formula and the keywords, which the public calls share."""
+
+from typing import Any
+
+from mixdist.errors import MixdistError, suggestion
+from mixdist.table.reading import TableKeywords, read_table
+from mixdist.table.table import Table
+from mixdist.workers import Workers
+
+
+def read_call(
+    call: Any,
+    positional: tuple[Any, ...],
+    data: Any,
+    formula: str | None,
+    keywords: TableKeywords,
+    truth: Any = None,
+) -> tuple[Table, Workers]:
+    """The encoded table of a public `call`, and the threads to work on it with."""
+    known = [*call.__kwdefaults__, *TableKeywords.__annotations__]
+    for keyword in keywords:
+        if keyword not in known:
+            raise MixdistError(
+                f"{call.__name__}() has no keyword {keyword!r}. {suggestion(keyword, known)} "
+                "A method's own options go in md.measure(name, ...) or md.algorithm(name, ...)."
+            )
+    formulas = [each for each in positional if isinstance(each, str)]
+    tables = [each for each in positional if not isinstance(each, str) and each is not None]
+    formulas += [] if formula is None else [formula]
+    tables += [] if data is None else [data]
+    if len(tables) != 1 or len(formulas) > 1 or not all(isinstance(f, str) for f in formulas):
+        raise MixdistError(
+            f"{call.__name__}() takes one DataFrame and at most one formula, as text. All else "
+            f'is given by name, as in {call.__name__}(df, "~ a + b", missing="drop"). To use a '
+            "file, read it with pandas first."
+        )
+    workers = Workers.asked(keywords.get("n_jobs"), keywords.get("progress"))
+    table = read_table(tables[0], formulas[0] if formulas else None, keywords, truth, workers)
+    return table, workers

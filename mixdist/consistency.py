@@ -1,0 +1,110 @@
+"""The public call that judges a measure against ordered classes."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from mixdist.algorithms.method import Method
+from mixdist.arguments import read_call
+from mixdist.arrays import Floats, Ints, blocks
+from mixdist.diagnostics.order import Blocks, quadruples
+from mixdist.errors import MixdistError, listing
+from mixdist.measures.definition import ConfiguredMeasure
+from mixdist.results.dissimilarity import Dissimilarity
+from mixdist.table.columns import read_column
+from mixdist.table.reading import TableKeywords
+from mixdist.table.roles import Role
+from mixdist.table.weights import aligned
+
+_MOST_CLASSES = 50
+
+
+def label_order_consistency(
+    *table_and_formula: Any,
+    data: Any = None,
+    formula: str | None = None,
+    truth: Any = None,
+    measure: str | ConfiguredMeasure = "udm",
+    detail: bool = False,
+    **keywords: Unpack[TableKeywords],
+) -> float | pd.DataFrame:
+    """How far a measure puts classes that are further apart in rank further apart, from 0 to 1.
+
+    For each pair of classes that lies within another pair, it counts the outer pair's distances
+    that exceed the inner pair's mean plus one standard deviation (Zhang and Cheung 2022). No
+    clustering is involved.
+
+    The table, the formula and the keywords are those of `fit`. In place of the table and a measure
+    it also takes a `Dissimilarity`, followed by the classes.
+
+    Parameters
+    ----------
+    truth : column name or Series
+        Three or more classes: numbers, an ordered Categorical, or a column that `ordinal` orders.
+    detail : bool, default False
+        Return a row for each inner and outer pair instead, with its own `loc`.
+
+    Examples
+    --------
+    >>> import mixdist as md, pandas as pd
+    >>> table = pd.DataFrame({"x": [0, 1, 1, 3, 2, 5], "rank": [1, 1, 2, 2, 3, 3]})
+    >>> md.label_order_consistency(table, "rank ~ x", measure="gower")
+    0.5
+    """
+    if table_and_formula and isinstance(given := table_and_formula[0], Dissimilarity):
+        truth = table_and_formula[1] if len(table_and_formula) > 1 else truth
+        codes, names = _classes(
+            None if truth is None else aligned(given.index, truth, "truth"), None
+        )
+        between = _from_matrix(given, codes)
+    else:
+        call = label_order_consistency
+        table, workers = read_call(call, table_and_formula, data, formula, keywords, truth)
+        problem, _ = Method.of("pam", measure).prepare(table, 1, workers)
+        codes, names = _classes(table.truth, keywords.get("ordinal"), problem.inverse >= 0)
+        members = []
+        for rows in (np.flatnonzero(codes == code) for code in range(len(names))):
+            weights = np.bincount(problem.inverse[rows], table.weights[rows]).astype(float)
+            members.append((problem.encoded.take(np.flatnonzero(weights)), weights[weights > 0]))
+
+        def between(i: int, j: int) -> Iterator[tuple[Floats, Floats, Floats]]:
+            (a, left), (b, right) = members[i], members[j]
+            for part in blocks(len(b), 2**22 // len(a)):
+                yield problem.distance.between(a, b.take(part), problem.workers), left, right[part]
+
+    found = quadruples(between, len(names))
+    if not detail:
+        return float(found["above"].sum() / found["pairs"].sum())
+    return found.assign(**{end: [names[code] for code in found[end]] for end in found.columns[:4]})
+
+
+def _classes(truth: pd.Series | None, ordinal: Any, used: Any = True) -> tuple[Ints, list[Any]]:
+    """Each row's class as its rank among those that occur, or -1, and their names."""
+    if truth is None:
+        raise MixdistError("Give the ordered classes, as truth= or on the left of the formula.")
+    name = "truth" if truth.name is None else truth.name
+    levels = ordinal.get(name) if isinstance(ordinal, Mapping) else None
+    draft = read_column(truth, Role(name, "ordinal", levels and list(levels), named=True), None)
+    occurring, codes = np.unique(
+        np.append(np.where(used, draft.cells, -1), -1), return_inverse=True
+    )
+    names = [draft.column.levels[code] for code in occurring[1:]]
+    if not 3 <= len(names) <= _MOST_CLASSES:
+        raise MixdistError(
+            f"Label-order consistency needs from 3 to {_MOST_CLASSES} classes, and there are "
+            f"{len(names)}: {listing(names)}."
+        )
+    return codes[:-1] - 1, names
+
+
+def _from_matrix(distances: Dissimilarity, codes: Ints) -> Blocks:
+    square = distances.to_numpy()
+    square[np.isnan(square)] = np.nanmean(distances.condensed)
+
+    def between(i: int, j: int) -> Iterator[tuple[Floats, Floats, Floats]]:
+        block = square[np.ix_(codes == i, codes == j)]
+        yield block, np.ones(block.shape[0]), np.ones(block.shape[1])
+
+    return between

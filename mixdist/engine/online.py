@@ -1,0 +1,54 @@
+"""Sweeps that move one row at a time, and update the clusters at once."""
+
+import numpy as np
+
+from mixdist.arrays import Floats, Ints, blocks
+from mixdist.engine.level_tables import LevelTables
+from mixdist.engine.partition import Partition
+from mixdist.engine.rows import Rows
+from mixdist.workers import interruptible
+
+_STEPS_AT_ONCE = 2**25
+
+
+def sweep_by_entropy(partition: Partition, order: Ints) -> int:
+    """Move each row in turn to where it adds least entropy. Returns how many moved."""
+    from mixdist.engine.kernels import moving
+
+    rows, labels = partition.rows, partition.labels.copy()
+    counts = np.vstack([partition.counts, partition.sizes])
+    usable = np.maximum(counts, 1e-300)
+    tables = (counts, np.log(usable), 1 / usable)
+    for part in interruptible(blocks(len(order), _STEPS_AT_ONCE // (rows.width * partition.k))):
+        visited = order[part]
+        slots = np.ascontiguousarray(rows.codes.take(visited, axis=1).T) + rows.slots[:-1]
+        moving.by_entropy(slots, visited, partition.weights, labels, tables, np.empty(partition.k))
+    return partition.relabel(labels)
+
+
+def sweep_by_similarity(
+    rows: Rows,
+    weights: Floats,
+    labels: Ints,
+    members: Partition,
+    likeness: LevelTables,
+    known: tuple[Floats, Floats],
+    column_weights: Floats,
+    root: bool,
+) -> Ints:
+    """The labels after moving each row in turn to its most similar cluster.
+
+    `members` are the rows that have a label so far. Where a cluster has no value in a column,
+    the `known` similarities by slot and numeric means stand in.
+    """
+    from mixdist.engine.kernels import moving
+
+    labels, (sums, present) = labels.copy(), members.sums
+    totals = np.vstack([likeness.times(members.counts), sums])
+    counts = np.vstack([members.present, present, members.sizes])
+    clusters = (totals, counts, np.vstack(known), np.ascontiguousarray(column_weights))
+    cells, scratch = (rows.codes, rows.slots, rows.values), np.empty((2, members.k))
+    for part in interruptible(blocks(len(rows), _STEPS_AT_ONCE // (rows.width * members.k))):
+        span = (part.start, part.stop)
+        moving.by_similarity(cells, span, weights, labels, clusters, likeness.flat, root, scratch)
+    return labels

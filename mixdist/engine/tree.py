@@ -1,0 +1,93 @@
+"""A k-d tree on level codes and values, for distances that add up by column."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mixdist.arrays import Floats, Ints, blocks
+from mixdist.engine.lookup import LookupDistance
+from mixdist.engine.neighbors import Neighbors, in_order
+from mixdist.engine.rows import Rows
+from mixdist.limits import require_memory
+from mixdist.workers import Workers
+
+_FEWEST_ROWS = 3000
+_MOST_LEVELS = 64
+_LEAF = 16
+_TRIALS = 64
+_SCANS_PER_VISIT = 12  # a scan compares this many rows in the time that the tree takes for one
+
+
+@dataclass(frozen=True, eq=False)
+class SearchTree:
+    """The rows in tree `order`, as `cells`, and the `nodes` and `reach` that the kernels build."""
+
+    distance: LookupDistance
+    order: Ints
+    cells: tuple[Ints, Floats]
+    nodes: Ints
+    reach: Floats
+
+    @classmethod
+    def if_worthwhile(cls, distance: LookupDistance, rows: Rows) -> "SearchTree | None":
+        """A tree, unless it would visit so many rows that a scan is quicker."""
+        if len(rows) < _FEWEST_ROWS or rows.sizes.max(initial=0) > _MOST_LEVELS:
+            return None
+        tree = cls.of(distance, rows)
+        trials = np.linspace(0, len(rows) - 1, _TRIALS).astype(np.int64)
+        _, _, visited = tree._search(trials, 5, None)
+        return tree if visited * _SCANS_PER_VISIT < _TRIALS * len(rows) else None
+
+    @classmethod
+    def of(cls, distance: LookupDistance, rows: Rows) -> "SearchTree":
+        """Split on the column of greatest spread, down to small leaves."""
+        from mixdist.engine.kernels import trees
+
+        slots = np.ascontiguousarray(rows.codes.T + rows.slots[:-1], dtype=np.uint32)
+        cells, order = (slots, np.array(rows.values.T, order="C")), np.arange(len(rows))
+        nodes = np.empty((len(rows) // 2 + 3, trees.FIELDS), dtype=np.int64)
+        reach = np.empty((len(nodes), rows.sizes.max(initial=2)))
+        scratch = np.empty(rows.slots[-1] + 1)
+        size = trees.build(cells, order, _terms(distance), _LEAF, nodes, reach, scratch)
+        return cls(distance, order, cells, nodes[:size], reach[:size])
+
+    def nearest(self, queries: Ints, n: int, rank: Ints | None, workers: Workers) -> Neighbors:
+        """Each query's n nearest rows or, with `rank`, the nearest of lower rank."""
+        from mixdist.engine.kernels import trees
+
+        require_memory(5 * len(queries) * n, f"{n:,} neighbors for each row", "Use fewer rows.")
+        places = self.order.argsort()[queries]
+        in_turn = places.argsort()  # neighbouring queries visit the same nodes
+        ranks = None
+        if rank is not None:
+            ranks = (rank[self.order], np.empty(len(self.nodes), dtype=np.int64))
+            trees.find_least_ranks(self.nodes, *ranks)
+        heaps, positions = np.empty((len(queries), n)), np.empty((len(queries), n), dtype=np.int64)
+
+        def search(block: slice) -> None:
+            asked = in_turn[block]
+            heaps[asked], positions[asked], _ = self._search(places[asked], n, ranks)
+
+        workers.map(search, blocks(len(queries), 1024), work=len(queries) * 2000, title="Neighbors")
+        heaps *= self.distance.factor
+        return in_order(np.sqrt(heaps) if self.distance.root else heaps, self.order[positions])
+
+    def _search(
+        self, places: Ints, n: int, ranks: tuple[Ints, Ints] | None
+    ) -> tuple[Floats, Ints, int]:
+        from mixdist.engine.kernels import trees
+
+        heaps, positions = np.full((len(places), n), np.inf), np.zeros((len(places), n), np.int64)
+        visited = trees.search(
+            (self.cells, self.nodes, self.reach),
+            _terms(self.distance),
+            places,
+            ranks or (places[:0], places[:0]),
+            (heaps, positions),
+            (np.empty(self.distance.tops.slots[-1]), np.empty((len(self.nodes) + 1, 2))),
+        )
+        return heaps, positions, visited
+
+
+def _terms(distance: LookupDistance) -> tuple[Floats, Ints, Ints, Floats, bool]:
+    return *distance.tops.flat, distance.tops.slots, distance.slopes, distance.root
