@@ -13,7 +13,14 @@ from mixdist.errors import MixdistError, listing, suggestion
 from mixdist.limits import MAX_LEVELS
 from mixdist.table import screening
 from mixdist.table.dtypes import kind_of, plain_label, plain_series
-from mixdist.table.labels import GAP, Labelled, count_codes, read_labels, sorted_labels
+from mixdist.table.labels import (
+    GAP,
+    Labelled,
+    count_codes,
+    plain_labels,
+    read_labels,
+    sorted_labels,
+)
 from mixdist.table.quantities import read_quantities
 from mixdist.table.roles import Role
 from mixdist.table.schema import Column
@@ -122,7 +129,7 @@ def _read_categorical(
 ) -> Draft:
     found = read_labels(series, copies)
     dtype = series.dtype if isinstance(series.dtype, pd.CategoricalDtype) else None
-    categories = [plain_label(label) for label in dtype.categories.tolist()] if dtype else []
+    categories = plain_labels(dtype.categories) if dtype else []
     scale = role.levels
     if scale is None and column.kind == "ordinal" and dtype and dtype.ordered:
         scale = categories

@@ -1,15 +1,28 @@
 """One form for each sort of value, whichever of pandas' many dtypes holds it."""
 
+import reprlib
 from collections.abc import Hashable
+from contextlib import suppress
+from datetime import date, timedelta
+from decimal import Decimal
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from mixdist.errors import MixdistError
 from mixdist.table.formula import Kind
 
-_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
+# The first that fits decides: a bool is also a whole number, and so is NumPy's duration.
+_SORTS: dict[str, Any] = {
+    "flag": bool | np.bool_,
+    "duration": timedelta | np.timedelta64,
+    "date": date | np.datetime64,
+    "number": Real | Decimal,
+    "text": str,
+}
 
 
 def plain_series(series: pd.Series, name: Hashable) -> pd.Series:
@@ -21,7 +34,9 @@ def plain_series(series: pd.Series, name: Hashable) -> pd.Series:
         series = series.dt.to_timestamp()
     elif isinstance(dtype, pd.ArrowDtype) and dtype.kind not in "biufU":
         array: Any = series.array
-        series = array.__arrow_array__().to_pandas()
+        series = array.__arrow_array__().to_pandas().set_axis(series.index)
+    elif dtype.kind == "f" and not isinstance(dtype, np.dtype):  # these tell NaN from a gap
+        series = pd.Series(series.to_numpy(dtype.numpy_dtype, na_value=np.nan), series.index)
     if series.dtype.kind == "c":
         raise MixdistError(f"Column {name!r} holds complex numbers. Split it into real columns.")
     return _unbox(series, name) if series.dtype == object else series
@@ -36,32 +51,89 @@ def kind_of(series: pd.Series) -> Kind:
 
 def plain_label(label: Any) -> Any:
     """A Python value for a label, the same for 3, 3.0 and NumPy's 3."""
+    if isinstance(label, np.float32 | np.float16) and not label.is_integer():
+        return float(str(label))  # 0.1, not 0.10000000149
+    if isinstance(label, np.datetime64):
+        return pd.Timestamp(label)
+    if isinstance(label, np.timedelta64):
+        return pd.Timedelta(label)
     if isinstance(label, np.number | np.bool_ | np.str_):
         label = label.item()
     return int(label) if isinstance(label, float) and label.is_integer() else label
 
 
 def _unbox(series: pd.Series, name: Hashable) -> pd.Series:
-    held = pd.api.types.infer_dtype(series, skipna=True)
-    if held == "string":
+    if pd.api.types.infer_dtype(series, skipna=True) == "string":
         return series
-    if held in _NUMBERS:
-        numbers = pd.to_numeric(series)
-        return numbers.astype(float) if numbers.dtype == object else numbers
-    if held in ("datetime", "datetime64", "date"):
-        zoned = any(getattr(value, "tzinfo", None) for value in series.dropna().iloc[:1])
-        return pd.to_datetime(series, utc=zoned)
-    if held in ("timedelta", "timedelta64"):
-        return pd.to_timedelta(series)
-    if held == "boolean":
-        return series.astype("boolean")
+    filled = series.notna().to_numpy()
+    types = set(map(type, series[filled]))
+    if str in types:  # a spreadsheet's blank cells among numbers or dates
+        filled = filled & [not isinstance(cell, str) or bool(cell.strip()) for cell in series]
+        types = set(map(type, series[filled]))
+    cells = series.to_numpy()[filled]
+    if not types:
+        return pd.Series(np.full(len(series), None), series.index, dtype=object)
 
-    types = set(map(type, series.dropna()))
-    if unhashable := sorted(each.__name__ for each in types if each.__hash__ is None):
-        raise MixdistError(
-            f"Column {name!r} has a {unhashable[0]} in a cell. Give each cell one value."
-        )
-    if len(types) > 1:
+    sorts = {_sort_of(each) for each in types}
+    values: Any
+    if sorts == {"number"}:
+        values = _numbers(cells, all(issubclass(each, Integral) for each in types), name)
+    elif sorts == {"flag"}:
+        values = pd.array(cells, dtype="boolean")
+    elif sorts in ({"date"}, {"duration"}, {pd.Period}):
+        values = _times(cells, name)
+    else:
+        _require_single_values(cells, name)
         # As text, 1 and "1" are one level and 1 and True are two. As objects it is the reverse.
-        return series.map(lambda value: str(plain_label(value)), na_action="ignore")
-    return series
+        values = cells if len(sorts) == 1 else [str(plain_label(cell)) for cell in cells]
+        values = pd.Series(values, dtype=object).array
+    spread = values.take(np.where(filled, filled.cumsum() - 1, -1), allow_fill=True)
+    return pd.Series(spread, series.index, dtype=object if spread.dtype.kind == "O" else None)
+
+
+def _sort_of(held: type) -> str | type:
+    return next((sort for sort, types in _SORTS.items() if issubclass(held, types)), held)
+
+
+def _numbers(cells: NDArray[Any], are_whole: bool, name: Hashable) -> Any:
+    if are_whole:
+        whole = list(map(int, cells))
+        for dtype in (np.int64, np.uint64):
+            if np.iinfo(dtype).min <= min(whole) and max(whole) <= np.iinfo(dtype).max:
+                return pd.array(np.array(whole, dtype=dtype))
+    with suppress(OverflowError):
+        floats = cells.astype(float)
+        if not are_whole or len(set(floats)) == len(set(cells)):
+            return pd.Series(floats).array
+    raise MixdistError(
+        f"Column {name!r} holds numbers too large to tell apart in 64 bits. Subtract a constant "
+        "or rescale it. If they are only codes, convert them to text."
+    )
+
+
+def _times(cells: NDArray[Any], name: Hashable) -> Any:
+    zones = {getattr(cell, "tzinfo", None) for cell in cells}
+    if None in zones and len(zones) > 1:
+        raise MixdistError(
+            f"Column {name!r} mixes dates with and without a time zone. Give all of them one."
+        )
+    try:
+        if _sort_of(type(cells[0])) == "duration":
+            return pd.to_timedelta(cells).array
+        if isinstance(cells[0], pd.Period):
+            return pd.PeriodIndex(cells).to_timestamp().array
+        return pd.to_datetime(cells, utc=len(zones) > 1).array
+    except (ValueError, OverflowError) as error:
+        raise MixdistError(
+            f"Column {name!r} has a time that pandas cannot hold ({error}). Correct it, or make "
+            "it missing."
+        ) from error
+
+
+def _require_single_values(cells: NDArray[Any], name: Hashable) -> None:
+    for cell in cells:
+        if not pd.api.types.is_hashable(cell):
+            raise MixdistError(
+                f"Column {name!r} has several values in one cell, as in {reprlib.repr(cell)}. "
+                "Give each cell one value, or split the column."
+            )

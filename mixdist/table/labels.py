@@ -69,17 +69,19 @@ def sorted_labels(labels: list[Any]) -> list[Any]:
 def _factorize(series: pd.Series) -> tuple[Ints, list[Any]]:
     array = series.array
     if isinstance(array, pd.Categorical):
-        return array.codes.copy(), _plain(array.categories)
+        return array.codes.copy(), plain_labels(array.categories)
     if isinstance(series.dtype, np.dtype) and series.dtype.kind == "i" and len(series):
         whole = np.ascontiguousarray(series.to_numpy())
         low, high = int(whole.min()), int(whole.max())
         if high - low < _SHORT_RANGE and abs(low) < 2**14:  # no hashing for survey codes
             return whole.astype(np.int16) - np.int16(low), list(range(low, high + 1))
     codes, labels = pd.factorize(series)
-    return codes, _plain(labels)
+    return codes, plain_labels(labels)
 
 
-def _plain(labels: pd.Index) -> list[Any]:
+def plain_labels(labels: pd.Index) -> list[Any]:
+    """Python values for the labels in an index."""
     if isinstance(labels.dtype, pd.StringDtype):
         return labels.tolist()
-    return [plain_label(label) for label in labels.tolist()]
+    is_short_float = labels.dtype == np.float32  # tolist() would add false digits
+    return [plain_label(label) for label in (labels.array if is_short_float else labels.tolist())]

@@ -18,22 +18,32 @@ _EXACT_IN_FLOAT = 2**53
 
 @dataclass(frozen=True)
 class Unit:
-    """What a numeric column's floats mean: steps from `origin`, in seconds for times."""
+    """What a numeric column's floats mean: steps from `origin`, in seconds for times.
+
+    Times are restored in whole `tick`s: microseconds, unless the column had finer values.
+    """
 
     sort: Literal["numbers", "dates", "durations"] = "numbers"
     origin: int = 0
     zone: tzinfo | None = None
+    tick: Literal["us", "ns"] = "us"
 
     def restore(self, values: Floats) -> pd.Index:
         """The user's own values for these floats."""
-        if self.sort == "numbers":
-            return pd.Index(values + self.origin)
+        if self.sort == "numbers" and not self.origin:
+            return pd.Index(values)
         gaps = np.isnan(values)
-        micros = np.round(np.where(gaps, 0, values) * 1e6).astype(np.int64) + self.origin * 10**6
-        micros[gaps] = np.iinfo(np.int64).min
+        if self.sort == "numbers":  # so large that whole numbers are finer than floats
+            whole = [np.nan if np.isnan(step) else self.origin + round(step) for step in values]
+            return pd.Index(whole, dtype=object if gaps.any() else None)
+        per_second = _TICKS_PER_SECOND[self.tick]
+        fractions, seconds = np.modf(np.where(gaps, 0, values))
+        ticks = (seconds.astype(np.int64) + self.origin) * per_second
+        ticks += np.round(fractions * per_second).astype(np.int64)
+        ticks[gaps] = np.iinfo(np.int64).min
         if self.sort == "durations":
-            return pd.TimedeltaIndex(micros.view("m8[us]"))
-        dates = pd.DatetimeIndex(micros.view("M8[us]"))
+            return pd.TimedeltaIndex(ticks.view(f"m8[{self.tick}]"))
+        dates = pd.DatetimeIndex(ticks.view(f"M8[{self.tick}]"))
         return dates.tz_localize("UTC").tz_convert(self.zone) if self.zone else dates
 
 
@@ -56,19 +66,26 @@ def read_quantities(
 
     values = _as_floats(series, unit)
     if np.isinf(values).any():
-        raise MixdistError(
-            f"Column {name!r} holds infinity, first in row {series.index[np.isinf(values)][0]!r}. "
-            "Replace it with a number or with a missing value."
-        )
+        raise refuse_infinity(name, series.index[np.isinf(values)])
     return values, unit
 
 
+def refuse_infinity(name: Hashable, rows: pd.Index) -> MixdistError:
+    """The error for a column that is infinite in `rows`."""
+    return MixdistError(
+        f"Column {name!r} holds infinity, first in row {rows[:1].tolist()[0]!r}. Replace it "
+        "with a number or with a missing value."
+    )
+
+
 def _unit_of(series: pd.Series) -> Unit:
-    if series.dtype.kind == "m":
-        return Unit("durations")
-    if series.dtype.kind == "M":
-        first = series.min()
-        return Unit("dates", 0 if pd.isna(first) else int(first.timestamp()), series.dt.tz)
+    if series.dtype.kind in "mM":
+        array: Any = series.array
+        ticks = array.view("i8")[~array.isna()]
+        origin = int(ticks.min()) // _TICKS_PER_SECOND[array.unit] if len(ticks) else 0
+        is_fine = array.unit == "ns" and (ticks % 1000).any()
+        sort: Any = "dates" if series.dtype.kind == "M" else "durations"
+        return Unit(sort, origin, getattr(array, "tz", None), "ns" if is_fine else "us")
     if series.dtype.kind in "iu" and series.count():
         low, high = int(series.min()), int(series.max())
         if max(-low, high) > _EXACT_IN_FLOAT > high - low:
@@ -83,19 +100,25 @@ def _as_floats(series: pd.Series, unit: Unit) -> Floats:
         seconds, ticks = np.divmod(array.view("i8"), per_second)
         return np.where(array.isna(), np.nan, (seconds - unit.origin) + ticks / per_second)
     if unit.origin and series.dtype.kind in "iu":
-        low = int(series.min())
-        return _as_floats(series - low, Unit()) + float(low - unit.origin)
+        # Each half is exact as a float, and no difference of halves can overflow.
+        high, low = np.divmod(series.to_numpy(f"{series.dtype.kind}8", na_value=0), 2**32)
+        origin_high, origin_low = map(float, divmod(unit.origin, 2**32))
+        return np.where(array.isna(), np.nan, (high - origin_high) * 2**32 + (low - origin_low))
     values: Floats = series.to_numpy(dtype=np.float64, na_value=np.nan, copy=True)
-    return values - unit.origin if unit.origin else values
+    return values - float(unit.origin) if unit.origin else values
 
 
 def _parse(series: pd.Series, name: Hashable, fitted: Unit | None) -> pd.Series:
     """Read text or a Categorical that is meant to be numeric."""
+    if isinstance(series.array, pd.Categorical):  # astype() would round large whole numbers
+        labels = np.append(series.array.categories.to_numpy(object), [np.nan])
+        series = pd.Series(labels[series.array.codes], series.index, dtype=object)
     series = plain_series(series.astype(object), name)
     if series.dtype != object:
         return series
     text = series.map(lambda value: str(value).strip() or None, na_action="ignore")
-    numbers = pd.to_numeric(text, errors="coerce")
+    numbers = pd.to_numeric(text.astype("string"), errors="coerce")
+    numbers = plain_series(numbers, name)
     if unread := text[numbers.isna() & text.notna()].unique().tolist():
         expected = fitted.sort if fitted else "numbers"
         raise MixdistError(
