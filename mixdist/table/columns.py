@@ -1,7 +1,10 @@
 """Read one column of the fitted table: first its cells, then, given weights, its schema."""
 
+import re
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
+from datetime import date, time, timedelta
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -21,13 +24,15 @@ from mixdist.table.labels import (
     read_labels,
     sorted_labels,
 )
-from mixdist.table.quantities import read_quantities
+from mixdist.table.quantities import read_quantities, refuse_infinity
 from mixdist.table.roles import Role
 from mixdist.table.schema import Column
 from mixdist.table.spelling import UNKNOWN, match_levels, merge_spellings, respelling_notes
 
 IDENTIFIER = "identifier"
 NO_VALUES = "no values"
+
+_ORDERED_BY_VALUE = (Number, date, time, timedelta, pd.Period, pd.Interval)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,9 +102,11 @@ def weighted(draft: Draft, weights: Floats) -> Draft:
 
 def refuse_undeclared(name: Hashable, values: list[Any], levels: list[Any]) -> MixdistError:
     """The error for values that have no place on a declared scale."""
+    hint = suggestion(values[0], levels) if isinstance(values[0], str) else ""
     return MixdistError(
-        f"Column {name!r} has {listing(values)}, which its declared levels do not include. "
-        f"Add it to the levels, correct it, or make it missing. {suggestion(values[0], levels)}"
+        f"Column {name!r} has {listing(values)}, outside its declared levels "
+        f"{listing(levels, 12)}. Correct such values, make them missing, or add them to the "
+        f"levels.{' ' + hint if hint.startswith('Did') else ''}"
     )
 
 
@@ -141,15 +148,18 @@ def _read_categorical(
     else:
         if is_text and role.kind is None and not dtype:
             notes += screening.screen_text(found, role.name)
-        if is_text and not role.named and screening.is_text_identifier(found):
+        are_names = is_text or series.dtype == object  # bytes and UUIDs too
+        if are_names and not role.named and screening.is_text_identifier(found):
             column = replace(column, gaps=int(found.counts[-1]))
             return Draft(column, found.codes, False, IDENTIFIER, notes)
         if is_text and not dtype:
             found, merged = merge_spellings(found, role.name)
             notes += merged
         found = found.arranged(sorted_labels(found.labels))
-        if column.kind == "ordinal" and any(isinstance(label, str) for label in found.labels):
-            raise _refuse_unordered(role.name, found.labels)
+        if column.kind == "ordinal":
+            _require_order(role.name, categories or found.labels, is_sorted=not dtype)
+        if series.dtype.kind == "f" and {np.inf, -np.inf}.intersection(found.labels):
+            raise refuse_infinity(role.name, series.index[np.isinf(series.to_numpy())])
 
     if len(found.labels) > MAX_LEVELS:
         raise MixdistError(
@@ -177,8 +187,17 @@ def _place_on_scale(
     return found.recoded(codes, scale), respelling_notes(name, found.labels, codes, scale)
 
 
-def _refuse_unordered(name: Hashable, labels: list[Any]) -> MixdistError:
-    return MixdistError(
+def _require_order(name: Hashable, labels: list[Any], *, is_sorted: bool) -> None:
+    if all(isinstance(label, _ORDERED_BY_VALUE) for label in labels):
+        return
+    if is_sorted:  # the list is there to be pasted, so "2 years" goes before "10 years"
+        labels = sorted(labels, key=_first_number)
+    raise MixdistError(
         f"Column {name!r} is declared ordinal, but its labels have no order. List them from "
         f"lowest to highest: ordinal={{{name!r}: [{listing(labels, 100)}]}}"
     )
+
+
+def _first_number(label: Any) -> float:
+    digits = re.search(r"\d+(\.\d+)?", str(label))
+    return float(digits[0]) if digits else np.inf

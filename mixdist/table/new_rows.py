@@ -33,11 +33,14 @@ def read_new_rows(
     unseen: dict[Hashable, list[Any]] = {}
     reports = []
     for column in columns:
-        series = plain_series(frame[column.name], column.name)
+        given = frame[column.name]
+        series = plain_series(given, column.name)
         if column.kind == "numeric":
             cells[column.name], _ = read_quantities(series, column.name, column.unit)
             continue
-        found = _read_levels(series, column, missing)
+        # A column that mixes numbers with words was made text, and its numbers must still match.
+        was_mixed = given.dtype == series.dtype == object and series is not given
+        found = _read_levels(series, column, missing, digits=column.declared or was_mixed)
         cells[column.name] = found.codes
         if len(found.labels) > len(column.levels):
             unseen[column.name] = found.labels[len(column.levels) :]
@@ -67,23 +70,28 @@ def _require_columns(frame: pd.DataFrame, columns: Sequence[Column]) -> None:
         spare = [name for name in frame.columns if name not in needed]
         hint = suggestion(absent[0], spare)
         raise MixdistError(
-            f"The new rows lack the column {listing(absent)}. Add it, with missing values if it "
-            f"is unknown.{' ' + hint if hint.startswith('Did') else ''}"
+            f"The new rows have no column named {listing(absent)}. Columns are matched by name: "
+            "add what is lacking, with missing values if it is unknown."
+            f"{' ' + hint if hint.startswith('Did') else ''}"
         )
     require_unique(frame, needed)
 
 
-def _read_levels(series: pd.Series, column: Column, missing: Missing) -> Labelled:
+def _read_levels(series: pd.Series, column: Column, missing: Missing, *, digits: bool) -> Labelled:
     """Code by the fitted levels, followed by any labels that are not among them."""
     found = read_labels(series)
-    codes = match_levels(found.labels, column.levels, digits=column.declared)
+    is_text = not isinstance(series.dtype, pd.CategoricalDtype)
+    if column.shown and not is_text:  # both are Categoricals, in which spelling matters
+        code_of = {level: code for code, level in enumerate(column.levels)}
+        codes = [code_of.get(label, UNKNOWN) for label in found.labels]
+    else:
+        codes = match_levels(found.labels, column.levels, digits=digits)
     strays = [label for label, code in zip(found.labels, codes, strict=True) if code == UNKNOWN]
     if strays and column.declared:
         raise refuse_undeclared(column.name, sorted_labels(strays), list(column.levels))
     if strays and _differ_in_type(strays, column) and max(codes) < 0:
         raise _refuse_all_unknown(column, strays)
 
-    is_text = not isinstance(series.dtype, pd.CategoricalDtype)
     extra: dict[Any, int] = {}
     for place, label in enumerate(found.labels):
         if codes[place] == UNKNOWN:

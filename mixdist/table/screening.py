@@ -1,6 +1,7 @@
 """Columns that are not what their dtype says: identifiers, and numbers or dates held as text."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable
 
 import numpy as np
@@ -21,25 +22,35 @@ _ID_NAME = re.compile(
     r"|[a-z](Id|ID)$"
 )
 _NUMBER = re.compile(r"[-+\u2212]?[$€£¥]?\s?[-+]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?\s?[%$€£¥]?")
+_PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _FRACTION = re.compile(r"[.,]\d")
-_PADDED_CODE = re.compile(r"0\d+")
-_DATE = re.compile(r"(\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-](\d\d)?\d\d)([ T]\d\d?:.*)?")
+_PADDED = re.compile(r"0\d")
+_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*\s?([^\d\s.,]+)")
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = re.compile(
+    rf"(\d{{4}}[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-](\d\d)?\d\d"
+    rf"|\d\d?[ -]?{_MONTH}[ -]?(\d\d)?\d\d|{_MONTH} \d\d?,? \d{{4}})([ T]\d\d?:.*)?",
+    re.IGNORECASE,
+)
+_GAP_MARKS = frozenset({"nan", "nat", "<na>", "na", "n/a", "#n/a", "null", "?", "."})
 
 
 def is_text_identifier(found: Labelled) -> bool:
-    """Whether nearly every row has a text of its own."""
-    filled = [
-        count for label, count in zip(found.labels, found.counts, strict=False) if label.strip()
-    ]
+    """Whether nearly every row has a label of its own."""
+    pairs = zip(found.labels, found.counts, strict=False)
+    filled = [count for label, count in pairs if str(label).strip()]
     rows = sum(filled)
     return bool(rows >= _ROWS_TO_JUDGE and np.count_nonzero(filled) >= _NEARLY_ALL * rows)
 
 
 def is_number_identifier(name: Hashable, values: Floats, copies: Floats | None) -> bool:
     """Whether all-different whole numbers count the rows off, or are named like an id."""
+    if copies is not None:
+        values, copies = values[copies > 0], copies[copies > 0]
     named_so = _ID_NAME.search(str(name).strip())
-    if not named_so and not (
-        np.fmin.reduce(values) in (0, 1) and np.fmax.reduce(values) >= _ROWS_TO_JUDGE - 1
+    if len(values) < _ROWS_TO_JUDGE or not (
+        named_so
+        or (np.fmin.reduce(values) in (0, 1) and np.fmax.reduce(values) >= _ROWS_TO_JUDGE - 1)
     ):
         return False
     filled = ~np.isnan(values)
@@ -53,28 +64,63 @@ def is_number_identifier(name: Hashable, values: Floats, copies: Floats | None) 
 
 def screen_text(found: Labelled, name: Hashable) -> list[str]:
     """Refuse text that is really numbers of many values. Returns notes on milder cases."""
-    labels = sorted({label.strip() for label in found.labels[:_LABELS_TO_READ]} - {""})
-    dates = [label for label in labels if _DATE.fullmatch(label)]
-    if len(dates) > len(labels) / 2:
+    counted = [found.labels[code] for code in np.flatnonzero(found.counts[:-1])]
+    labels = sorted({label.strip() for label in counted[:_LABELS_TO_READ]} - {""})
+    if sum(map(bool, map(_DATE.fullmatch, labels))) > len(labels) / 2:
         return [
             f"Column {name!r} looks like dates held as text, which have no order. Convert it "
             "with pd.to_datetime to use it as numeric."
         ]
-
     numbers = [label for label in labels if _NUMBER.fullmatch(label)]
-    words = sorted(set(labels) - set(numbers))
-    if len(numbers) <= 2 * len(words) or any(map(_PADDED_CODE.fullmatch, numbers)):
+    if _are_codes(numbers):
         return []
+    if len(numbers) <= len(labels) / 2:
+        return _notes_on_words(labels, name)
     fractions = [number for number in numbers if _FRACTION.search(number)]
     if len(numbers) < _MANY_VALUES and len(fractions) < _MANY_FRACTIONS:
         return [
             f"Column {name!r} holds numbers as text ({listing(labels, 4)}), and was taken as "
             "nominal. Declare its kind if it has an order."
         ]
-    commas = [number for number in numbers if "," in number]
-    raise MixdistError(
-        f"Column {name!r} holds numbers as text, such as "
-        f"{listing((commas or numbers)[:3] + words[:3])}. Convert it with pd.to_numeric, or read "
-        "the file with pandas' decimal=, thousands= or na_values=. If the values are only codes, "
-        f"pass nominal={name!r}."
+    raise _refuse_numbers(name, numbers, counted)
+
+
+def _are_codes(numbers: list[str]) -> bool:
+    """Leading zeros mark postal and telephone codes, unless they are a stray "05"."""
+    padded = sum(map(bool, map(_PADDED.match, numbers)))
+    lengths = set(map(len, numbers))
+    if not padded or any("," in number for number in numbers):
+        return False
+    return padded > len(numbers) / 10 or min(lengths) > 2 or len(lengths) == 1
+
+
+def _notes_on_words(labels: list[str], name: Hashable) -> list[str]:
+    units = Counter(match[1] for match in map(_WITH_UNIT.fullmatch, labels) if match)
+    for unit, count in units.most_common(1):
+        if count >= _MANY_VALUES and count > len(labels) / 2:
+            return [
+                f"Column {name!r} looks like numbers followed by {unit!r}, which as text have no "
+                "order. Remove the unit and convert it with pd.to_numeric to use it as numeric."
+            ]
+    if marks := [label for label in labels if label.lower() in _GAP_MARKS]:
+        return [
+            f"Column {name!r} has the text {listing(marks)}, which counts as an answer. If it "
+            "stands for a gap, make it missing."
+        ]
+    return []
+
+
+def _refuse_numbers(name: Hashable, numbers: list[str], labels: list[str]) -> MixdistError:
+    # All labels are read here, since the one word that spoilt the column may come last.
+    odd = sorted(
+        label for label in labels if label.strip() and not _PLAIN_NUMBER.fullmatch(label.strip())
+    )
+    odd.sort(key=lambda label: bool(_NUMBER.fullmatch(label.strip())))
+    cause = f", and {listing(odd, 3)} cannot be read as a number" if odd else ""
+    plain = [number for number in numbers if _PLAIN_NUMBER.fullmatch(number)]
+    examples = f", such as {listing(plain[:2])}" if plain else ""
+    return MixdistError(
+        f"Column {name!r} holds numbers as text{examples}{cause}. Convert it with pd.to_numeric, "
+        "or read the file with pandas' decimal=, thousands= or na_values=. If the values are "
+        f"only codes, pass nominal={name!r} or leave the column out."
     )

@@ -1,9 +1,13 @@
 """Text as people type it: stray spaces, Unicode forms and letter case."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
+from datetime import date
 from typing import Any
+
+import pandas as pd
 
 from mixdist.errors import MixdistError, listing
 from mixdist.table.labels import GAP, Labelled
@@ -11,11 +15,15 @@ from mixdist.table.labels import GAP, Labelled
 UNKNOWN = -2
 
 _MEANINGFUL_SHARE = 0.25  # a second spelling this common is unlikely to be a slip
+_ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
+_INVISIBLE = " \u200b\u200e\u200f\u2060\ufeff"
 
 
 def tidy(text: str) -> str:
-    """Text without outer spaces, in composed Unicode form."""
-    return unicodedata.normalize("NFC", text.strip())
+    """Text without outer spaces, in composed Unicode form, with one kind of space."""
+    if text.isascii():
+        return text.strip()
+    return unicodedata.normalize("NFC", _ODD_SPACE.sub(" ", text).strip().strip(_INVISIBLE))
 
 
 def merge_spellings(found: Labelled, name: Hashable) -> tuple[Labelled, list[str]]:
@@ -42,6 +50,8 @@ def match_levels(labels: Sequence[Any], levels: Sequence[Any], *, digits: bool) 
     if all(label in exact for label in labels):
         return [exact[label] for label in labels]
 
+    # A column of dates is read as Timestamps, which do not equal them.
+    exact |= {pd.Timestamp(level): code for level, code in exact.items() if type(level) is date}
     tidied: dict[str, int] = {}
     folded: dict[str, int] = {}
     for code, level in enumerate(levels):
@@ -51,6 +61,7 @@ def match_levels(labels: Sequence[Any], levels: Sequence[Any], *, digits: bool) 
             folded[text.casefold()] = UNKNOWN if text.casefold() in folded else code
 
     def match(label: Any) -> int:
+        label = pd.Timestamp(label) if type(label) is date else label
         if label in exact:
             return exact[label]
         text = tidy(str(label))
@@ -77,9 +88,10 @@ def respelling_notes(
 def _commonest(counts: Counter[str], name: Hashable) -> str:
     ranked = sorted(counts, key=lambda spelling: (-counts[spelling], spelling))
     if len(ranked) > 1 and counts[ranked[1]] >= _MEANINGFUL_SHARE * counts.total() > 0:
+        fold = "lower" if len({spelling.lower() for spelling in ranked}) == 1 else "casefold"
         raise MixdistError(
             f"Column {name!r} has {listing(ranked)}, which differ only in letter case, and more "
-            f"than one is common. If they mean the same, use df[{name!r}].str.lower(). If they "
+            f"than one is common. If they mean the same, use df[{name!r}].str.{fold}(). If they "
             f'do not, use df[{name!r}].astype("category").'
         )
     return ranked[0]
