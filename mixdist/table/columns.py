@@ -15,7 +15,7 @@ from mixdist.arrays import Floats
 from mixdist.errors import MixdistError, listing, suggestion
 from mixdist.limits import MAX_LEVELS
 from mixdist.table import screening
-from mixdist.table.dtypes import kind_of, plain_label, plain_series
+from mixdist.table.dtypes import kind_of, plain_series
 from mixdist.table.labels import (
     GAP,
     Labelled,
@@ -144,7 +144,7 @@ def _read_categorical(
 
     notes: list[str] = []
     if scale is not None:
-        found, notes = _place_on_scale(found, [plain_label(level) for level in scale], role.name)
+        found, notes = _place_on_scale(found, scale, role.name)
     else:
         if is_text and role.kind is None and not dtype:
             notes += screening.screen_text(found, role.name)

@@ -13,11 +13,11 @@ _GLANCE = 256  # rows whose pattern tells most columns apart
 _ROWS_TO_JUDGE = 20  # in fewer rows, columns agree by chance
 
 
-def duplicate_notes(drafts: list[Draft]) -> list[str]:
+def duplicate_notes(drafts: list[Draft], rows: float) -> list[str]:
     """A note for each set of columns that are equal but for their labels or units."""
     alike: defaultdict[Hashable, list[Draft]] = defaultdict(list)
     for draft in drafts:
-        if draft.column.varies and len(draft.cells) >= _ROWS_TO_JUDGE:
+        if draft.column.varies and rows >= _ROWS_TO_JUDGE:
             alike[_signature(draft)].append(draft)
 
     notes = []
@@ -35,14 +35,16 @@ def duplicate_notes(drafts: list[Draft]) -> list[str]:
 def _signature(draft: Draft) -> Hashable:
     glance = draft.cells[:_GLANCE]
     if draft.column.kind == "numeric":
-        return (glance[1:] > glance[:-1]).tobytes()
+        steps = np.diff(glance)  # either way round: year of birth duplicates age
+        return frozenset({(steps > 0).tobytes(), (steps < 0).tobytes()})
     counts = draft.column.counts
     return np.sort(counts[counts > 0]).tobytes(), (glance[1:] == glance[:-1]).tobytes()
 
 
 def _same(one: Draft, other: Draft) -> bool:
     if one.column.kind == "numeric":
-        return np.allclose(_scaled(one), _scaled(other), rtol=0, atol=1e-9, equal_nan=True)
+        x, y = _scaled(one), _scaled(other)
+        return any(np.allclose(x, z, rtol=0, atol=1e-9, equal_nan=True) for z in (y, 1 - y))
     # With equal numbers of levels, it is enough that one column determines the other.
     partner = np.zeros(len(one.column.levels) + len(one.unseen) + 1, dtype=other.cells.dtype)
     partner[one.cells] = other.cells

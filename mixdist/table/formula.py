@@ -39,8 +39,9 @@ class Term:
 
 @dataclass(frozen=True)
 class Formula:
-    """The name on the left of `~`, if any, and the terms on its right, in order."""
+    """A formula's text, the name on the left of `~` if any, and the terms on its right."""
 
+    text: str
     truth: str | None
     terms: list[Term]
 
@@ -66,11 +67,11 @@ class _Reader:
             raise self._refusal("it has more than one '~'")
         terms = list(self._terms(right))
         if not left.strip():
-            return Formula(None, terms)
+            return Formula(self.text, None, terms)
         truth, *others = self._terms(left)
         if others or truth.name is None or truth.removed:
             raise self._refusal("the left of '~' must be the one column of known classes")
-        return Formula(truth.name, terms)
+        return Formula(self.text, truth.name, terms)
 
     def _terms(self, side: str) -> Iterator[Term]:
         brackets = [False]  # whether the terms of each open bracket are being removed

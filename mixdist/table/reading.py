@@ -8,6 +8,7 @@ import pandas as pd
 
 from mixdist.arrays import Bools, Floats
 from mixdist.errors import MixdistError, check_choice, counted, listing, warn
+from mixdist.table.beside import leak_notes, set_aside
 from mixdist.table.cells import Cells, gaps_in, rows_kept
 from mixdist.table.columns import (
     IDENTIFIER,
@@ -19,12 +20,12 @@ from mixdist.table.columns import (
 )
 from mixdist.table.duplicates import duplicate_notes
 from mixdist.table.formula import parse_formula
+from mixdist.table.misread import header_notes, refuse_misread
 from mixdist.table.roles import Names, Ordinals, Role, assign_roles, find_written
 from mixdist.table.schema import Missing, Schema
 from mixdist.table.table import Table
 from mixdist.table.weights import (
     by_row,
-    names_column,
     read_column_weights,
     read_weights,
     refuse_rows,
@@ -56,7 +57,7 @@ def as_frame(data: Any, argument: str = "The table") -> pd.DataFrame:
     if isinstance(data, pd.Series | np.ndarray | list | dict):
         try:
             return pd.DataFrame(data)
-        except ValueError as error:
+        except (ValueError, TypeError) as error:
             raise MixdistError(f"{argument} is not rows by columns: {error}") from error
     raise MixdistError(
         f"{argument} must be a pandas DataFrame, not {type(data).__name__}. "
@@ -71,12 +72,17 @@ def read_table(
     frame = as_frame(data)
     if not len(frame):
         raise MixdistError("The table has no rows.")
+    refuse_misread(frame)
     missing = keywords.get("missing", "skip")
     check_choice("missing", missing, get_args(Missing))
-    roles, truth = _roles(frame, formula, keywords, truth)
+    roles, beside = _roles(frame, formula, keywords, truth)
     sampling = read_weights(frame, keywords.get("weights"), "weights")
     frequencies = read_weights(frame, keywords.get("freq_weights"), "freq_weights")
     counts = None if frequencies is None else np.nan_to_num(frequencies)
+    if sampling is not None and not sampling.all():  # weight 0 has no say in spellings either
+        counts = np.where(sampling == 0, 0.0, 1.0 if counts is None else counts)
+    if counts is not None and not counts.any():
+        raise _refuse_weightless()
 
     columns = [(frame[role.name], role) for role in roles]
     work = 4 * len(frame) * len(roles) if len(frame) > 20_000 else 0
@@ -88,7 +94,9 @@ def read_table(
     if missing == "level":
         used = [with_gap_level(draft) for draft in used]
 
-    checked = drafts if missing == "raise" else used
+    checked = used
+    if missing == "raise":
+        checked = [draft for draft in drafts if draft.left_out != IDENTIFIER]
     gaps = {draft.column.name: gaps_in(draft.cells) for draft in checked if draft.has_gaps}
     kept = rows_kept(frame.index, gaps, missing)
     empty = np.all(list(gaps.values()), axis=0) if len(gaps) == len(used) else np.zeros_like(kept)
@@ -99,7 +107,10 @@ def read_table(
         left_out |= {draft.column.name: NO_VALUES for draft in used if draft.column.is_empty}
 
     notes = _left_out_notes(left_out) + [note for draft in drafts for note in draft.notes]
-    notes += _row_notes(empty, kept, counts) + duplicate_notes(used)
+    notes += _row_notes(empty, kept, counts) + duplicate_notes(used, copies.sum())
+    notes += header_notes([draft.column for draft in used])
+    notes += leak_notes(frame, [draft.column.name for draft in used], beside)
+    truth = beside.get("truth")
     return Table(
         Schema({draft.column.name: draft.column for draft in drafts + used}, left_out, missing),
         _cells(frame.index, used, kept),
@@ -115,42 +126,34 @@ def read_table(
 def no_column_left(left_out: Mapping[Hashable, str]) -> MixdistError:
     """The error for a table whose every column had to be left out."""
     reasons = [f"{name!r} ({reason})" for name, reason in left_out.items()]
+    shown = f"Left out: {', '.join(reasons[:8])}{', ...' if len(reasons) > 8 else ''}."
+    if IDENTIFIER in left_out.values():
+        return MixdistError(
+            f"No column is left to use. {shown} To use an identifier, name it in the formula or "
+            "declare its kind."
+        )
     return MixdistError(
-        f"No column tells the rows apart, so there is only 1 distinct row. Left out: "
-        f"{', '.join(reasons[:8])}{', ...' if len(reasons) > 8 else ''}. Give a column that varies"
-        + (", or name an identifier to use it." if IDENTIFIER in left_out.values() else ".")
+        f"No column tells the rows apart, so there is only 1 distinct row. {shown} Give a column "
+        "that varies."
     )
 
 
 def _roles(
     frame: pd.DataFrame, text: str | None, keywords: TableKeywords, truth: Any
-) -> tuple[list[Role], Any]:
+) -> tuple[list[Role], dict[str, Any]]:
     formula = None if text is None else parse_formula(text)
     if formula and formula.truth is not None:
         if truth is not None:
-            raise MixdistError("The known classes are given twice, by truth= and by the formula.")
-        truth = find_written(frame, formula.truth)
+            raise MixdistError("Both truth= and the formula give the known classes. Keep one.")
+        truth = find_written(frame, formula.truth, formula)
     beside = {
         "weights": keywords.get("weights"),
         "freq_weights": keywords.get("freq_weights"),
         "truth": truth,
     }
-    set_aside = {}
-    for argument, given in beside.items():
-        if names_column(given):
-            set_aside[given] = argument
-        elif _is_own_column(frame, given):
-            set_aside[given.name] = argument
+    beside = {argument: given for argument, given in beside.items() if given is not None}
     declared: Any = {kind: keywords.get(kind) for kind in ("ordinal", "nominal", "numeric")}
-    return assign_roles(frame, formula, declared, set_aside), truth
-
-
-def _is_own_column(frame: pd.DataFrame, given: object) -> bool:
-    """Whether `given` is `frame[name]`, which must stay out just as its name would."""
-    if not isinstance(given, pd.Series) or given.name not in set(frame.columns):
-        return False
-    own = frame[given.name]
-    return own.equals(given.reindex(frame.index) if given.index.is_unique else given)
+    return assign_roles(frame, formula, declared, set_aside(frame, beside)), beside
 
 
 def _row_weights(
@@ -166,8 +169,12 @@ def _row_weights(
         refuse_rows(index, np.isnan(sampling) & (copies > 0), "weights is missing")
         copies[sampling == 0] = 0
     if not copies.any():
-        raise MixdistError("The weights of all rows are 0. Give some row a positive weight.")
+        raise _refuse_weightless()
     return (copies if sampling is None else copies * rescaled(sampling, copies)), copies
+
+
+def _refuse_weightless() -> MixdistError:
+    return MixdistError("The weights of all usable rows are 0. Give some row a positive weight.")
 
 
 def _cells(index: pd.Index, drafts: list[Draft], kept: Bools) -> Cells:

@@ -1,16 +1,20 @@
 """Which columns take part, and what the formula and the keywords say about each."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
+import re
+from collections.abc import Hashable, Iterable, Iterator, KeysView, Mapping, Set
 from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
 from mixdist.errors import MixdistError, listing, suggestion
+from mixdist.table.dtypes import plain_label
 from mixdist.table.formula import Formula, Kind
 
 Names = Hashable | Iterable[Hashable]
 Ordinals = Names | Mapping[Any, Iterable[Any] | None]
+
+_GLANCE = 100
 
 
 @dataclass(frozen=True)
@@ -28,23 +32,35 @@ def as_names(given: Any) -> list[Hashable]:
     return list(given) if pd.api.types.is_list_like(given) else [given]
 
 
-def find_column(frame: pd.DataFrame, name: object, argument: str) -> Hashable:
+def find_column(frame: pd.DataFrame, name: object, argument: str, hint: str = "") -> Hashable:
     """Return `name` if the table has such a column, and refuse it otherwise."""
-    if pd.api.types.is_hashable(name) and name in set(frame.columns):
+    if has_column(frame, name):
         return name
+    if isinstance(name, str) and name in frame.index.names:
+        hint = "It is in the index: use df.reset_index()."
     raise MixdistError(
         f"{argument} names {name!r}, which is not a column of the table. "
-        + suggestion(name, frame.columns)
+        + (hint or suggestion(name, frame.columns))
     )
 
 
-def find_written(frame: pd.DataFrame, written: str) -> Hashable:
+def has_column(frame: pd.DataFrame, name: object) -> bool:
+    """Whether `name` is a column's whole name, and not just the first level of one."""
+    return pd.api.types.is_hashable(name) and name in set(frame.columns)
+
+
+def find_written(frame: pd.DataFrame, written: str, formula: Formula) -> Hashable:
     """Find a column by its name as a formula writes it, where 3 and "3" look alike."""
-    if written not in set(frame.columns):
-        for name in frame.columns:
-            if str(name) == written:
-                return name
-    return find_column(frame, written, "The formula")
+    if has_column(frame, written):
+        return written
+    hint = "A formula here has no intercept: leave it out." if written in ("0", "1") else ""
+    for name in frame.columns:
+        text = str(name)
+        if text == written:
+            return name
+        if written in text and text in formula.text and re.search(r"[^\w.]", text):
+            hint = f"Put a name that holds signs in backticks: `{text}`."
+    return find_column(frame, written, "The formula", hint)
 
 
 def require_unique(frame: pd.DataFrame, names: Iterable[Hashable]) -> None:
@@ -88,7 +104,7 @@ def assign_roles(
 def _select(frame: pd.DataFrame, formula: Formula, dot: list[Hashable]) -> dict[Hashable, Role]:
     roles: dict[Hashable, Role] = {}
     for term in formula.terms:
-        for name in dot if term.name is None else [find_written(frame, term.name)]:
+        for name in dot if term.name is None else [find_written(frame, term.name, formula)]:
             if term.removed:
                 roles.pop(name, None)
                 continue
@@ -112,9 +128,18 @@ def _declarations(
         for name, levels in declaration.items():
             yield find_column(frame, name, "ordinal="), levels
         return
-    is_one_name = isinstance(declaration, tuple) and declaration in frame.columns
+    is_one_name = has_column(frame, declaration)
     for name in [declaration] if is_one_name else as_names(declaration):
-        yield find_column(frame, name, f"{kind}="), None
+        yield find_column(frame, name, f"{kind}=", _levels_hint(frame, kind, name)), None
+
+
+def _levels_hint(frame: pd.DataFrame, kind: Kind, name: object) -> str:
+    """A hint for one who gave a column's levels in place of its name."""
+    if kind == "ordinal" and isinstance(name, str) and not has_column(frame, name):
+        for column, cells in frame.head(_GLANCE).items():
+            if any(isinstance(cell, str) and cell == name for cell in cells):
+                return f"It is a level: write ordinal={{{column!r}: [{name!r}, ...]}}."
+    return ""
 
 
 def _declare(role: Role, kind: Kind, levels: Any) -> Role:
@@ -131,11 +156,16 @@ def _declare(role: Role, kind: Kind, levels: Any) -> Role:
 
 
 def _checked_levels(name: Hashable, given: Any) -> list[Any]:
-    if not pd.api.types.is_list_like(given) or isinstance(given, Set | Mapping):
+    if isinstance(given, pd.CategoricalDtype) and given.ordered:
+        given = given.categories
+    is_unordered = isinstance(given, Set | Mapping) and not isinstance(given, KeysView)
+    if not pd.api.types.is_list_like(given) or is_unordered:
         raise MixdistError(
             f"The levels of column {name!r} must be a list, lowest first, not {given!r}."
         )
-    levels = given.tolist() if hasattr(given, "tolist") else list(given)
+    levels = [plain_label(level) for level in given]
+    if not levels:
+        raise MixdistError(f"Column {name!r} is given no levels. List them, lowest first.")
     seen = set()
     for level in levels:
         if not pd.api.types.is_hashable(level) or pd.isna(level) is True:

@@ -116,7 +116,7 @@ def _refuse_numbers(name: Hashable, numbers: list[str], labels: list[str]) -> Mi
         label for label in labels if label.strip() and not _PLAIN_NUMBER.fullmatch(label.strip())
     )
     odd.sort(key=lambda label: bool(_NUMBER.fullmatch(label.strip())))
-    cause = f", and {listing(odd, 3)} cannot be read as a number" if odd else ""
+    cause = f"; {listing(odd, 3)} cannot be read as a number" if odd else ""
     plain = [number for number in numbers if _PLAIN_NUMBER.fullmatch(number)]
     examples = f", such as {listing(plain[:2])}" if plain else ""
     return MixdistError(

@@ -32,9 +32,15 @@ def by_row(frame: pd.DataFrame, given: Any, argument: str) -> pd.Series:
 def aligned(index: pd.Index, given: Any, argument: str) -> pd.Series:
     """A Series aligned by index, or an array taken by position."""
     if not isinstance(given, pd.Series):
-        if np.ndim(given) != 1 or len(given) != len(index):
+        shape = given.shape if hasattr(given, "shape") else np.array(given, dtype=object).shape
+        if not shape:
             raise MixdistError(
-                f"{argument} has shape {np.shape(given)}, but the table has "
+                f"{argument} must be a column's name, a Series or an array, not "
+                f"{type(given).__name__}."
+            )
+        if shape != (len(index),):
+            raise MixdistError(
+                f"{argument} has shape {shape}, but the table has "
                 f"{counted(len(index), 'row')}. Give one value for each row."
             )
         return pd.Series(given, index=index)
@@ -59,10 +65,15 @@ def read_weights(frame: pd.DataFrame, given: Any, argument: str) -> Floats | Non
     if given is None:
         return None
     name = given if names_column(given) else argument
-    values, unit = read_quantities(plain_series(by_row(frame, given, argument), name), name)
+    series = by_row(frame, given, argument)
+    try:
+        values, unit = read_quantities(plain_series(series, name), name)
+    except MixdistError as error:
+        cause = str(error).removeprefix(f"Column {name!r}")
+        raise MixdistError(_called(given, argument) + cause) from None
     if unit.sort != "numbers":
         raise MixdistError(f"{argument} must be numbers, not {unit.sort}.")
-    values += unit.origin
+    values += float(unit.origin)
     refuse_rows(frame.index, values < 0, f"{_called(given, argument)} is negative")
     if argument == "freq_weights":
         cause = f"{_called(given, argument)} is not a whole number"

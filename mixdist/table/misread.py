@@ -1,0 +1,83 @@
+"""Signs that a table came from a file read with the wrong separator or header."""
+
+import re
+
+import pandas as pd
+
+from mixdist.errors import MixdistError, listing
+from mixdist.table.schema import Column
+
+_GLANCE = 50
+_ROWS_TO_JUDGE = 20
+_SEPARATOR = re.compile(r"[;\t|]|,(?=\S)")
+_UNNAMED = re.compile(r"Unnamed: \d+")
+_HEADER_REMEDY = "Read the file again with pandas' skiprows= or header="
+
+
+def refuse_misread(frame: pd.DataFrame) -> None:
+    """Refuse a table whose columns were not split, or whose header was read as a row."""
+    if separator := _unsplit_by(frame):
+        raise MixdistError(
+            f"The table has one column, named {frame.columns[0]!r}, so its file seems to have "
+            f"been read with the wrong separator. Read it again with pandas' sep={separator!r}. "
+            "If the table is as it should be, rename the column."
+        )
+    unnamed = [
+        name
+        for name, dtype in zip(frame.columns, frame.dtypes, strict=True)
+        if _UNNAMED.fullmatch(str(name)) and dtype.kind in "OU"
+    ]
+    if len(unnamed) > max(len(frame.columns) / 2, 1):
+        raise MixdistError(
+            f"Most columns have no name ({listing(unnamed, 2)}), so the file seems to have a "
+            f"title or a second header above its column names. {_HEADER_REMEDY}. If the table is "
+            "as it should be, name its columns."
+        )
+    if _has_header_in_index(frame):
+        raise MixdistError(
+            f"The first row's index is {frame.index[0]!r}, which looks like column names, so the "
+            f"file seems to have a line above its header. {_HEADER_REMEDY}. If the table is as it "
+            "should be, name the levels of its index."
+        )
+
+
+def header_notes(columns: list[Column]) -> list[str]:
+    """A note if columns have their own names among their levels."""
+    # With two levels or fewer this is usual: a ticked box is exported as its own name.
+    names = [each.name for each in columns if len(each.levels) > 2 and each.name in each.levels]
+    names = [name for name in names if isinstance(name, str)]
+    if len(names) <= max(len(columns) / 2, 1):
+        return []
+    return [
+        f"Columns {listing(names, 3)} have their own names as values. Check whether the file "
+        "repeats its header, or has none."
+    ]
+
+
+def _unsplit_by(frame: pd.DataFrame) -> str:
+    if len(frame.columns) != 1 or not isinstance(name := frame.columns[0], str):
+        return ""
+    if not (marks := _SEPARATOR.findall(name)):
+        return ""
+    separator: str = max(marks, key=marks.count)
+    # At a decimal comma pandas cuts the line, and moves its first part into the index.
+    lines = [f"{label}{cell}" for label, cell in frame.iloc[:_GLANCE, 0].items()]
+    holding = sum(separator in line for line in lines)
+    return separator if holding > len(lines) / 2 else ""
+
+
+def _has_header_in_index(frame: pd.DataFrame) -> bool:
+    """Under a line with too few fields, pandas makes an index of the columns left over."""
+    index = frame.index
+    if index.nlevels < 2 or any(index.names) or len(frame.columns) > 2:
+        return False
+    if len(frame) < _ROWS_TO_JUDGE:
+        return False
+    top = frame.iloc[:_GLANCE]
+    first, *others = [(*label, *row) for label, row in zip(top.index, top.to_numpy(), strict=True)]
+    is_alone = [
+        isinstance(cell, str) and all(str(other[place]) != cell for other in others)
+        for place, cell in enumerate(first)
+    ]
+    repeats = any(len(set(map(str, cells))) < len(cells) / 2 for cells in zip(*others, strict=True))
+    return all(is_alone) and repeats
