@@ -65,12 +65,13 @@ def plain_label(label: Any) -> Any:
 def _unbox(series: pd.Series, name: Hashable) -> pd.Series:
     if pd.api.types.infer_dtype(series, skipna=True) == "string":
         return series
-    filled = series.notna().to_numpy()
-    types = set(map(type, series[filled]))
+    boxed = series.to_numpy()
+    filled = pd.notna(boxed)
+    types = set(map(type, boxed[filled]))
     if str in types:  # a spreadsheet's blank cells among numbers or dates
-        filled = filled & [not isinstance(cell, str) or bool(cell.strip()) for cell in series]
-        types = set(map(type, series[filled]))
-    cells = series.to_numpy()[filled]
+        filled &= [not isinstance(cell, str) or bool(cell.strip()) for cell in boxed]
+        types = set(map(type, boxed[filled]))
+    cells = boxed[filled]
     if not types:
         return pd.Series(np.full(len(series), None), series.index, dtype=object)
 
@@ -79,7 +80,7 @@ def _unbox(series: pd.Series, name: Hashable) -> pd.Series:
     if sorts == {"number"}:
         values = _numbers(cells, all(issubclass(each, Integral) for each in types), name)
     elif sorts == {"flag"}:
-        values = pd.array(cells, dtype="boolean")
+        values = pd.array(cells.astype(bool), dtype="boolean")
     elif sorts in ({"date"}, {"duration"}, {pd.Period}):
         values = _times(cells, name)
     else:
@@ -97,10 +98,10 @@ def _sort_of(held: type) -> str | type:
 
 def _numbers(cells: NDArray[Any], are_whole: bool, name: Hashable) -> Any:
     if are_whole:
-        whole = list(map(int, cells))
+        low, high = int(cells.min()), int(cells.max())
         for dtype in (np.int64, np.uint64):
-            if np.iinfo(dtype).min <= min(whole) and max(whole) <= np.iinfo(dtype).max:
-                return pd.array(np.array(whole, dtype=dtype))
+            if np.iinfo(dtype).min <= low and high <= np.iinfo(dtype).max:
+                return pd.array(cells.astype(dtype))
     with suppress(OverflowError):
         floats = cells.astype(float)
         if not are_whole or len(set(floats)) == len(set(cells)):

@@ -22,10 +22,16 @@ def refuse_misread(frame: pd.DataFrame) -> None:
             f"been read with the wrong separator. Read it again with pandas' sep={separator!r}. "
             "If the table is as it should be, rename the column."
         )
+    if len(frame.columns) and str(frame.columns[0]).startswith("sep="):
+        raise MixdistError(
+            f"The first column is named {frame.columns[0]!r}, which is a spreadsheet's line above "
+            "the header. Read the file again with pandas' skiprows=1."
+        )
     unnamed = [
         name
-        for name, dtype in zip(frame.columns, frame.dtypes, strict=True)
-        if _UNNAMED.fullmatch(str(name)) and dtype.kind in "OU"
+        for place, name in enumerate(frame.columns)
+        if _UNNAMED.fullmatch(str(name))
+        and any(isinstance(cell, str) and cell for cell in frame.iloc[:_GLANCE, place])
     ]
     if len(unnamed) > max(len(frame.columns) / 2, 1):
         raise MixdistError(
