@@ -1,5 +1,7 @@
 """Time contenders side by side, and print each ratio against its target."""
 
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -44,3 +46,12 @@ def report(
     )
     if note:
         print(f"    {note}")
+
+
+def peak_megabytes(program: str) -> float:
+    """The most memory that a new process holds while it runs `program`. Linux only."""
+    # getrusage would count the memory of this process, from which the new one is forked.
+    status = subprocess.check_output(
+        [sys.executable, "-c", f"{program}\nprint(open('/proc/self/status').read())"], text=True
+    )
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1024

@@ -1,6 +1,7 @@
 """Cluster a CSV file, or the bundled election survey, and print the summary."""
 
 import argparse
+import io
 import sys
 import warnings
 
@@ -19,6 +20,8 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--algorithm", default="auto")
     options = vars(parser.parse_args(arguments))
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     path = options.pop("csv")
     try:
         table = pd.read_csv(path) if path else md.datasets.load("anes96")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mixdist.arrays import Bools, Floats, Ints, starts_of
+from mixdist.arrays import TIE, Bools, Floats, Ints, starts_of
 from mixdist.engine import counting
 from mixdist.engine.rows import Rows
 from mixdist.measures.view import BinnedView, ColumnView, NumericView, View
@@ -177,7 +177,7 @@ def _with_ties_settled(counts: Floats) -> Floats:
         return counts.copy()
     order = counts.argsort()
     rising = counts[order]
-    opens = np.diff(rising, prepend=-1) > rising * (1e-12 + min(counts.sum() * 2.0**-50, 1e-9))
+    opens = np.diff(rising, prepend=-1) > rising * TIE
     settled = np.empty_like(counts)
     settled[order] = rising[opens][opens.cumsum() - 1]
     return settled

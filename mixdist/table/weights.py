@@ -3,6 +3,7 @@
 import math
 import numbers
 from collections.abc import Hashable, Mapping
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -104,8 +105,25 @@ def rescaled(sampling: Floats, copies: Floats) -> Floats:
     ratios = np.where(copies > 0, sampling, 0)
     ratios /= ratios.max()
     grid = 2.0 ** (math.ceil(math.log2(rows)) - 52)
-    steps = np.round(ratios * (rows / np.sort(ratios * copies).sum() / grid))
+    unit = rows / np.sort(ratios * copies).sum() / grid
+    if whole := _simple_multiple(ratios):  # round the unit alone, so that ties stay ties
+        steps = np.round(ratios * whole) * np.round(unit / whole)
+    else:
+        steps = np.round(ratios * unit)
     return np.where(copies > 0, np.maximum(steps, 1) * grid, 0)
+
+
+def _simple_multiple(ratios: Floats) -> int:
+    """The least number up to 1,000 that makes all ratios whole, or 0 if there is none."""
+    multiple = 1
+    while multiple <= 1000:
+        scaled = ratios * multiple
+        misses = np.abs(scaled - np.round(scaled)) > 1e-13 * scaled
+        if not misses.any():
+            return multiple
+        factor = Fraction(scaled[misses.argmax()]).limit_denominator(1000).denominator
+        multiple *= factor if factor > 1 else 1001
+    return 0
 
 
 def read_column_weights(
@@ -118,10 +136,10 @@ def read_column_weights(
         raise MixdistError('column_weights must map names to weights, as in {"age": 2}.')
     for name, weight in given.items():
         find_column(frame, name, "column_weights=")
-        if not isinstance(weight, numbers.Real) or not 0 <= float(weight) < math.inf:
+        if not isinstance(weight, numbers.Real) or not 0 <= float(weight) <= 1e100:
             raise MixdistError(
-                f"column_weights gives {name!r} the weight {weight!r}. It must be a finite "
-                "number of 0 or more."
+                f"column_weights gives {name!r} the weight {weight!r}. It must be a "
+                "number from 0 to 1e100."
             )
     return {name: float(weight) for name, weight in given.items() if weight != 1}
 

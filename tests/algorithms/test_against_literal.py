@@ -147,7 +147,9 @@ def test_a_cluster_with_no_value_in_a_column_keeps_its_start(name, measure, opti
 def test_a_measure_that_does_not_split_compares_rows_with_modes():
     table = pd.DataFrame(np.random.default_rng(0).random((120, 6)) < 0.4, columns=list("pqrstu"))
     table = table[table.any(axis=1)]
-    result = md.fit(table, k=4, measure=md.measure("gower", asymmetric=list(table)))
+    result = md.fit(
+        table, k=4, algorithm="kmd", measure=md.measure("gower", asymmetric=list(table))
+    )
     rows, centers = table.to_numpy()[:, None], result.centers.to_numpy(dtype=bool)
     jaccard = (rows ^ centers).sum(axis=2) / (rows | centers).sum(axis=2)
     labels = result.labels.to_numpy(dtype=int)
