@@ -3,13 +3,14 @@
 from mixdist import datasets, testing
 from mixdist.algorithms.definition import Clustering, register_algorithm
 from mixdist.algorithms.problem import Problem
-from mixdist.api import dist, fit, learn
+from mixdist.api import compare, dist, fit, learn
 from mixdist.consistency import label_order_consistency
 from mixdist.errors import MixdistError, MixdistWarning
 from mixdist.measures.counts import ColumnCounts, Pairs, TableCounts
 from mixdist.measures.definition import Learnt, Ratio, register_measure
 from mixdist.methods import algorithm, list_algorithms, list_measures, measure
 from mixdist.results.cluster_result import ClusterResult
+from mixdist.results.comparison import Comparison
 from mixdist.results.dissimilarity import Dissimilarity
 from mixdist.results.learned_measure import LearnedMeasure
 
@@ -19,6 +20,7 @@ __all__ = [
     "ClusterResult",
     "Clustering",
     "ColumnCounts",
+    "Comparison",
     "Dissimilarity",
     "LearnedMeasure",
     "Learnt",
@@ -29,6 +31,7 @@ __all__ = [
     "Ratio",
     "TableCounts",
     "algorithm",
+    "compare",
     "datasets",
     "dist",
     "fit",

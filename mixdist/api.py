@@ -10,13 +10,15 @@ from mixdist.algorithms.definition import ConfiguredAlgorithm
 from mixdist.algorithms.method import AUTO, Method
 from mixdist.arguments import read_call
 from mixdist.diagnostics.choosing import choose_k, read_ks
-from mixdist.errors import check_whole, listing
+from mixdist.diagnostics.comparing import Trial
+from mixdist.errors import MixdistError, check_whole, listing
 from mixdist.limits import MAX_STARTS
 from mixdist.measures.comparing import comparable, require_codable
 from mixdist.measures.definition import MEASURES, ConfiguredMeasure
 from mixdist.measures.fitted import FittedMeasure
 from mixdist.measures.learning import learn_measure, without_constants
 from mixdist.results.cluster_result import ClusterResult
+from mixdist.results.comparison import Comparison
 from mixdist.results.dissimilarity import Dissimilarity
 from mixdist.results.learned_measure import LearnedMeasure
 from mixdist.table.reading import TableKeywords
@@ -24,6 +26,7 @@ from mixdist.table.table import Table
 from mixdist.workers import Workers
 
 DEFAULT_STARTS = 10
+COMPARED = ("hamming", "goodall", "lin", "lsm", "cbdm", "jdm", "ebdm", "udm", "emd", "gower")
 
 
 def fit(
@@ -81,12 +84,68 @@ def fit(
     method = Method.of(algorithm, measure)
     if k is None and isinstance(given := method.algorithm.options.get("init"), pd.DataFrame):
         k = len(given)
-    ks, seed = read_ks(k), check_whole("seed", seed, 0)
-    n_init = check_whole("n_init", DEFAULT_STARTS if n_init is None else n_init, 1, MAX_STARTS)
+    ks, seed, n_init = read_ks(k), check_whole("seed", seed, 0), _starts(n_init)
 
     table, workers = read_call(fit, table_and_formula, data, formula, keywords, truth)
     problem, chosen = method.prepare(table, n_init, workers)
     return ClusterResult(choose_k(problem, chosen, ks, seed), seed)
+
+
+def compare(
+    *table_and_formula: Any,
+    data: Any = None,
+    formula: str | None = None,
+    k: int | Iterable[int] | None = None,
+    measures: Any = None,
+    algorithms: Any = None,
+    truth: Any = None,
+    runs: int | None = None,
+    n_init: int | None = None,
+    seed: int = 0,
+    **keywords: Unpack[TableKeywords],
+) -> Comparison:
+    """Cluster one table under several measures, algorithms and numbers of clusters.
+
+    The table, the formula and the keywords that are not listed here are those of `fit`.
+
+    Parameters
+    ----------
+    k : int or iterable of int, optional
+        By default, the number that `fit` chooses.
+    measures : list of names or configured measures, optional
+        By default hamming, goodall, lin, lsm, cbdm, jdm, ebdm, udm, emd and gower.
+    algorithms : list of names or configured algorithms, optional
+        By default pam, which accepts every measure. One that takes no measure runs once.
+    runs : int, optional
+        How many seeds to score against the known classes, from `seed` up. By default 5 if there
+        are classes and at most 2,000 rows, and otherwise 1.
+
+    Examples
+    --------
+    >>> import mixdist as md
+    >>> zoo = md.datasets.load("zoo")
+    >>> md.compare(zoo, k=4, measures=["hamming", "udm"]).table[["measure", "algorithm", "k"]]
+       measure algorithm  k
+    0  hamming       pam  4
+    1      udm       pam  4
+    """
+    methods = Method.pairs(
+        "pam" if algorithms is None else algorithms, COMPARED if measures is None else measures
+    )
+    ks, seed, n_init = read_ks(k), check_whole("seed", seed, 0), _starts(n_init)
+    table, workers = read_call(compare, table_and_formula, data, formula, keywords, truth)
+    if runs is None:
+        runs = 5 if table.truth is not None and table.copies.sum() <= 2000 else 1
+    trial = Trial(table, n_init, check_whole("runs", runs, 1, MAX_STARTS), seed, workers)
+
+    notes = []
+    if ks is None:
+        ks = [choose_k(*Method.of(AUTO, None).prepare(table, n_init, workers), None, seed).fit.k]
+        notes.append(f"k = {ks[0]} is the number of clusters that the default fit chose.")
+    cells = trial.run(methods, ks)
+    if not any(cell.fit for cell in cells):
+        raise MixdistError(f"Nothing could be compared. {cells[0].reason}")
+    return Comparison(trial, cells, notes)
 
 
 def learn(
@@ -143,6 +202,10 @@ def dist(
     comparing, (rows,) = comparable(fitted, cells)
     condensed = comparing.distance.condensed(rows, workers)
     return Dissimilarity(condensed, cells.index, LearnedMeasure(fitted, table, workers))
+
+
+def _starts(n_init: int | None) -> int:
+    return check_whole("n_init", DEFAULT_STARTS if n_init is None else n_init, 1, MAX_STARTS)
 
 
 def _learn(

@@ -16,7 +16,7 @@ from mixdist.algorithms.problem import Problem
 from mixdist.arrays import Floats, Ints, members_of
 from mixdist.engine.costs import Costs
 from mixdist.engine.rows import Rows
-from mixdist.measures.view import BinnedView, NumericView
+from mixdist.measures.view import BinnedView, NumericView, View
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +77,24 @@ class Fit:
     def geometry(self) -> Geometry:
         """The distance under which the clusters are judged."""
         return Geometry.of(self.problem, self.found.distance)
+
+    @property
+    def measure_geometry(self) -> Geometry:
+        """The measure's own distance on all columns, whatever the algorithm made of it."""
+        return Geometry.of(self.problem, None)
+
+    def with_weightless(self, view: View, rows: Rows) -> tuple[Rows, Ints, Ints]:
+        """The distinct `rows` followed by those of weight 0, and the clusters of all.
+
+        Last comes each table row's place among them, or -1 if it has no cluster.
+        """
+        labels, places = self.distinct_labels, self.problem.inverse
+        if len(others := np.flatnonzero((places < 0) & (self.labels >= 0))):
+            places = places.copy()
+            places[others] = len(rows) + np.arange(len(others))
+            rows = rows.followed_by(view.encode(self.problem.table.cells.take(others)))
+            labels = np.append(labels, self.labels[others])
+        return rows, labels, places
 
     @cached_property
     def predictor(self) -> Predictor:

@@ -7,6 +7,7 @@ from mixdist.algorithms.definition import ALGORITHMS, ConfiguredAlgorithm
 from mixdist.algorithms.problem import Problem
 from mixdist.errors import MixdistError
 from mixdist.measures.definition import MEASURES, ConfiguredMeasure
+from mixdist.table.roles import as_names
 from mixdist.table.table import Table
 from mixdist.workers import Workers
 
@@ -34,6 +35,24 @@ class Method:
         if measure is None:
             measure = chosen.definition.measure
         return cls(chosen, None if measure is None else MEASURES.configure(measure), is_auto)
+
+    @classmethod
+    def pairs(cls, algorithms: Any, measures: Any) -> list["Method"]:
+        """Each algorithm with each measure, once. One that takes no measure stands alone."""
+        configured = [MEASURES.configure(measure) for measure in as_names(measures)]
+        methods = {}
+        for algorithm in as_names(algorithms):
+            if isinstance(algorithm, str) and algorithm.casefold() == AUTO:
+                raise MixdistError(
+                    'compare() cannot use "auto", which would mix up measure and algorithm. '
+                    'Name the algorithms, such as "kms" and "pam".'
+                )
+            chosen = ALGORITHMS.configure(algorithm)
+            for measure in configured if chosen.definition.measure else [None]:
+                methods[repr(chosen), repr(measure)] = cls(chosen, measure)
+        if not methods:
+            raise MixdistError("There is nothing to compare: measures or algorithms is empty.")
+        return list(methods.values())
 
     def prepare(
         self, table: Table, n_init: int, workers: Workers

@@ -81,22 +81,12 @@ class Problem:
 
         views = {view.column: view for view in fitted.view.columns} if fitted else {}
         view = View([views.get(c) or _own_view(table, c, algorithm) for c in table.schema.used])
-        rows = view.encode(table.cells)
-        teaches = rows.filled() if table.is_plain else rows.filled() & (table.weights > 0)
-        if teaches.all():
-            firsts, inverse = distinct_rows(rows)
-            weights = np.bincount(inverse, table.weights)
-        else:
-            teaching = np.flatnonzero(teaches)
-            firsts, numbers = distinct_rows(rows.take(teaching))
-            firsts, weights = teaching[firsts], np.bincount(numbers, table.weights[teaching])
-            inverse = np.full(len(rows), -1)
-            inverse[teaching] = numbers
-        encoded = rows.take(firsts)
+        encoded, weights, firsts, inverse = table.shared(
+            ("rows", *view.columns), lambda: _merged(table, view)
+        )
         if algorithm.gaps_as_levels:
             encoded = Rows(encoded.codes, encoded.radices, encoded.values)
-        totals = np.asarray(weights, dtype=float)
-        return cls(table, view, fitted, encoded, totals, firsts, inverse, n_init, workers)
+        return cls(table, view, fitted, encoded, weights, firsts, inverse, n_init, workers)
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -174,6 +164,21 @@ class Problem:
                 '"kmd" with center="mode", or use a measure such as "udm".'
             )
         return self.measure
+
+
+def _merged(table: Table, view: View) -> tuple[Rows, Floats, Ints, Ints]:
+    rows = view.encode(table.cells)
+    teaches = rows.filled() if table.is_plain else rows.filled() & (table.weights > 0)
+    if teaches.all():
+        firsts, inverse = distinct_rows(rows)
+        weights = np.bincount(inverse, table.weights)
+    else:
+        teaching = np.flatnonzero(teaches)
+        firsts, numbers = distinct_rows(rows.take(teaching))
+        firsts, weights = teaching[firsts], np.bincount(numbers, table.weights[teaching])
+        inverse = np.full(len(rows), -1)
+        inverse[teaching] = numbers
+    return rows.take(firsts), np.asarray(weights, dtype=float), firsts, inverse
 
 
 def _without_weightless(table: Table, algorithm: Algorithm) -> Table:

@@ -4,24 +4,35 @@ import numpy as np
 import pandas as pd
 
 from mixdist.algorithms.fit import Fit
-from mixdist.arrays import Floats
+from mixdist.arrays import Floats, Ints
 from mixdist.errors import MixdistError, check_choice
 from mixdist.measures.formulas import entropy_terms, pairs_among
 from mixdist.table.columns import read_classes
 
 
+def crossed(left: Ints, right: Ints, weights: Floats, rows: int, columns: int) -> Floats:
+    """The weighted table of two labellings, passing over the label -1."""
+    cells = np.add(left, 1, dtype=np.intp)
+    cells *= columns + 1
+    cells += right + 1
+    counts = np.bincount(cells, weights, (rows + 1) * (columns + 1)).astype(float)
+    return counts.reshape(rows + 1, -1)[1:, 1:]
+
+
 def confusion(fit: Fit, truth: pd.Series) -> pd.DataFrame:
     """Known classes by clusters, weighted, over the rows that have both."""
     classes = read_classes(truth)
-    weights = fit.problem.table.weights
-    scored = (classes.codes >= 0) & (fit.labels >= 0) & (weights > 0)
-    if not scored.any():
+    counts = crossed(
+        classes.codes, fit.labels, fit.problem.table.weights, len(classes.labels), fit.k
+    )
+    if not counts.any():
         raise MixdistError("truth has no value in any row that was clustered.")
-    cells = classes.codes[scored].astype(np.intp) * fit.k + fit.labels[scored]
-    counts = np.bincount(cells, weights[scored], len(classes.labels) * fit.k).reshape(-1, fit.k)
+    table = fit.problem.table
+    if (table.weights != table.copies).any():  # sampling weights sum to the rows that are scored
+        counts *= table.copies[(classes.codes >= 0) & (fit.labels >= 0)].sum() / counts.sum()
     index = pd.Index(classes.labels, name=truth.name, tupleize_cols=False)
-    table = pd.DataFrame(counts, index, pd.RangeIndex(fit.k, name="cluster"))
-    return table.loc[table.any(axis=1)]
+    found = pd.DataFrame(counts, index, pd.RangeIndex(fit.k, name="cluster"))
+    return found.loc[found.any(axis=1)]
 
 
 def agreement(counts: Floats, average: str = "geometric") -> pd.Series:

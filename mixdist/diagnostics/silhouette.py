@@ -6,13 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from mixdist.algorithms.fit import Fit
-from mixdist.arrays import Floats, Ints, starts_of
+from mixdist.arrays import Floats, Ints
+from mixdist.engine.distinct import distinct_rows
+from mixdist.engine.lookup import LookupDistance
+from mixdist.engine.partition import Partition
 from mixdist.engine.rows import Rows
 from mixdist.engine.sampling import thin
+from mixdist.engine.totals import add_by_label, totals_from_counts
 from mixdist.measures.counts import divide
 
-SAMPLE_ROWS = 5000  # for a mean width, as in summaries and the choice of k
-EXACT_ROWS = 30_000  # up to here, each row's width is computed against all rows
+SAMPLE_ROWS = 5000  # a mean width is exact up to here
+EXACT_ROWS = 30_000  # and so is each row's own, under any measure
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,35 +31,31 @@ class MeanWidths:
 def row_widths(fit: Fit, seed: int) -> tuple[Floats, bool]:
     """The width of each row of the table, and whether it was judged against a sample."""
     problem, table = fit.problem, fit.problem.table
-    is_estimate = len(problem) > EXACT_ROWS
-    reference = _sample([fit], SAMPLE_ROWS if is_estimate else EXACT_ROWS, seed)
+    rows, labels, places = fit.with_weightless(fit.geometry.view, fit.geometry.rows)
+    plain, is_estimate = fit.geometry.distance.plain_sum(rows), False
+    if isinstance(plain, LookupDistance) and not plain.root:
+        sums = _sums_from_counts(fit, plain, rows, labels)
+    else:
+        is_estimate = len(problem) > EXACT_ROWS
+        reference = _sample([fit], SAMPLE_ROWS if is_estimate else EXACT_ROWS, seed)
+        (sums,) = _sums_from_distances([fit], rows, [labels], np.arange(len(rows)), reference)
 
-    # Rows of weight 0 are in no distinct row, so they are judged beside them.
-    others = np.flatnonzero((problem.inverse < 0) & (fit.labels >= 0))
-    rows, labels, places = fit.geometry.rows, fit.distinct_labels, problem.inverse.copy()
-    if len(others):
-        rows = rows.followed_by(fit.geometry.view.encode(table.cells.take(others)))
-        labels = np.append(labels, fit.labels[others])
-        places[others] = len(problem) + np.arange(len(others))
-    (sums,) = _distance_sums([fit], rows, [labels], np.arange(len(rows)), reference)
-
-    labelled = np.flatnonzero(fit.labels >= 0)
-    own_weight = divide(table.weights, table.copies)[labelled]
-    widths = np.full(len(places), np.nan)
-    widths[labelled] = sums.widths(places[labelled], own_weight)
-    return widths, is_estimate
+    if table.is_plain:
+        widths = sums.widths(slice(None), 1.0)[places]
+    else:
+        widths = sums.widths(places, divide(table.weights, table.copies))
+    return np.where(places < 0, np.nan, widths), is_estimate
 
 
-def mean_widths(fits: Sequence[Fit], seed: int) -> list[MeanWidths]:
-    """Mean widths of several clusterings of one problem, from one pass over one sample."""
+def mean_widths(fits: Sequence[Fit], seed: int, size: int = SAMPLE_ROWS) -> list[MeanWidths]:
+    """Mean widths of several clusterings of one problem: exact, or on one sample of `size`."""
     problem, table = fits[0].problem, fits[0].problem.table
-    sample, weights = reference = _sample(fits, SAMPLE_ROWS, seed)
+    is_estimate = len(problem) > SAMPLE_ROWS
+    sample, weights = reference = _sample(fits, size if is_estimate else SAMPLE_ROWS, seed)
     labellings = [fit.distinct_labels[sample] for fit in fits]
-    all_sums = _distance_sums(
-        fits, fits[0].geometry.rows.take(sample), labellings, sample, reference
-    )
+    rows = fits[0].geometry.rows.take(sample)
+    all_sums = _sums_from_distances(fits, rows, labellings, sample, reference)
 
-    is_estimate = len(sample) < len(problem)
     places: Ints
     if is_estimate or table.is_plain:
         places, own_weight = np.arange(len(sample)), np.minimum(problem.weights[sample], 1)
@@ -67,14 +67,14 @@ def mean_widths(fits: Sequence[Fit], seed: int) -> list[MeanWidths]:
     means = []
     for fit, labels, sums in zip(fits, labellings, all_sums, strict=True):
         totals = np.bincount(labels[places], weights * sums.widths(places, own_weight), fit.k)
-        by_cluster = totals / np.where(fit.sizes > 0, sums.sizes, np.nan)
+        by_cluster = totals / np.where(sums.sizes > 0, sums.sizes, np.nan)
         means.append(MeanWidths(float(totals.sum() / weights.sum()), by_cluster, is_estimate))
     return means
 
 
 @dataclass(frozen=True, eq=False)
 class _Sums:
-    """For each judged row: its weighted distances to its own cluster, and the nearest other.
+    """For each judged row: its summed distance to its own cluster, and the least mean to another.
 
     A row's own copies are in `own`, at the distance `to_copy`. `standing` is the weight that
     each unit of the row has among the reference rows: 1, unless those are a sample.
@@ -87,7 +87,7 @@ class _Sums:
     labels: Ints
     sizes: Floats
 
-    def widths(self, places: Ints, own_weight: Floats) -> Floats:
+    def widths(self, places: Ints | slice, own_weight: Floats | float) -> Floats:
         """Widths, each leaving out the row itself. A row alone in its cluster has 0."""
         itself = own_weight * self.standing[places]
         size = self.sizes[self.labels[places]]
@@ -96,6 +96,32 @@ class _Sums:
         nearest = self.nearest[places]
         widths = divide(nearest - within, np.maximum(nearest, within))
         return np.where(is_alone & ~np.isnan(nearest), 0, widths)
+
+
+def _own_and_nearest(totals: Floats, sizes: Floats, labels: Ints) -> tuple[Floats, Floats]:
+    """From totals with a line for each cluster. A label outside those lines has an own of 0."""
+    own, nearest = np.zeros(len(labels)), np.full(len(labels), np.nan)
+    for j in np.flatnonzero(sizes):
+        is_own = labels == j
+        np.copyto(own, totals[j], where=is_own)
+        np.fmin(nearest, np.where(is_own, np.nan, totals[j] / sizes[j]), out=nearest)
+    return own, nearest
+
+
+def _sums_from_counts(fit: Fit, distance: LookupDistance, rows: Rows, labels: Ints) -> _Sums:
+    problem = fit.problem
+    weights = np.append(problem.weights, np.zeros(len(rows) - len(problem)))
+    partition = Partition.of(rows, weights, labels, fit.k)
+    own, nearest = np.zeros(len(rows)), np.full(len(rows), np.nan)
+    for clusters, totals in totals_from_counts(distance, partition, problem.workers):
+        found = _own_and_nearest(totals.T, partition.sizes[clusters], labels - clusters.start)
+        own, nearest = own + found[0], np.fmin(nearest, found[1])
+
+    to_copy = np.zeros(len(rows))
+    for codes, table in zip(rows.codes, distance.tops.tables, strict=True):
+        if table.diagonal().any():
+            to_copy += distance.factor * table.diagonal().take(codes)
+    return _Sums(np.maximum(own, 0), nearest, to_copy, np.ones(len(rows)), labels, partition.sizes)
 
 
 def _sample(fits: Sequence[Fit], size: int, seed: int) -> tuple[Ints, Floats]:
@@ -110,7 +136,7 @@ def _sample(fits: Sequence[Fit], size: int, seed: int) -> tuple[Ints, Floats]:
     return thin(weights, size, np.random.default_rng(seed), weights * boost)
 
 
-def _distance_sums(
+def _sums_from_distances(
     fits: Sequence[Fit],
     rows: Rows,
     labellings: Sequence[Ints],
@@ -118,36 +144,42 @@ def _distance_sums(
     reference: tuple[Ints, Floats],
 ) -> list[_Sums]:
     """Compare `rows`, which are the distinct rows with these `numbers`, with the reference."""
-    problem, distance = fits[0].problem, fits[0].geometry.distance
+    problem, geometry = fits[0].problem, fits[0].geometry
     sample, weights = reference
-    among = fits[0].geometry.rows.take(sample)
-    starts = starts_of([fit.k for fit in fits])
-    members = np.zeros((starts[-1], len(sample)))
-    for fit, start in zip(fits, starts, strict=False):
-        members[start + fit.distinct_labels[sample], np.arange(len(sample))] = weights
-    sizes = members.sum(axis=1)
+    # Distances are added up once, by the groups of rows that are together in every clustering.
+    in_sample = Rows.of(
+        len(sample), [fit.distinct_labels[sample] for fit in fits], [f.k for f in fits]
+    )
+    firsts, groups = distinct_rows(in_sample)
+    clusters = in_sample.codes[:, firsts].astype(np.int64)
+    sizes = [
+        np.bincount(codes, weights, f.k).astype(float)
+        for codes, f in zip(in_sample.codes, fits, strict=True)
+    ]
 
     place = np.minimum(sample.searchsorted(numbers), len(sample) - 1)
-    in_sample = sample[place] == numbers
-    standing = np.where(in_sample, weights[place] / problem.weights[sample[place]], 0)
+    standing = np.where(
+        sample[place] == numbers, weights[place] / problem.weights[sample[place]], 0
+    )
     own, nearest = np.empty((2, len(fits), len(rows)))
     to_copy = np.empty(len(rows))
 
     def read(strip: slice, distances_by_block: Iterator[tuple[slice, Floats]]) -> None:
         columns = np.arange(strip.stop - strip.start)
-        totals = np.zeros((len(members), len(columns)))
+        by_group = np.zeros((len(firsts), len(columns)))
         for lines, distances in distances_by_block:
             here = (lines.start <= place[strip]) & (place[strip] < lines.stop)
             to_copy[strip][here] = distances[place[strip][here] - lines.start, columns[here]]
-            totals += members[:, lines] @ distances
-        means = totals / np.where(sizes > 0, sizes, np.nan)[:, None]
-        for f, labels in enumerate(labellings):
-            own[f, strip] = totals[starts[f] + labels[strip], columns]
-            means[starts[f] + labels[strip], columns] = np.nan
-            nearest[f, strip] = np.fmin.reduce(means[starts[f] : starts[f + 1]])
+            add_by_label(distances, groups[lines], weights[lines], by_group)
+        for f, fit in enumerate(fits):
+            totals = np.zeros((fit.k, len(columns)))
+            add_by_label(by_group, clusters[f], np.ones(len(by_group)), totals)
+            own[f, strip], nearest[f, strip] = _own_and_nearest(
+                totals, sizes[f], labellings[f][strip]
+            )
 
-    distance.scan(rows, among, read, problem.workers)
+    geometry.distance.scan(rows, geometry.rows.take(sample), read, problem.workers)
     return [
-        _Sums(own[f], nearest[f], to_copy, standing, labels, sizes[starts[f] : starts[f + 1]])
-        for f, labels in enumerate(labellings)
+        _Sums(own[f], nearest[f], to_copy, standing, labellings[f], sizes[f])
+        for f in range(len(fits))
     ]

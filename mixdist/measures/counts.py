@@ -68,6 +68,9 @@ class TableCounts:
     @cached_property
     def joint(self) -> Floats:
         """Every contingency table in one symmetric matrix; a column's levels begin at `starts`."""
+        return self._table.shared(("pairs", *self._view.columns), self._count_pairs)
+
+    def _count_pairs(self) -> Floats:
         cells = self._table.cells
         codes = np.empty((len(self.columns), len(cells.index)), dtype=np.uint16)
         for view, line in zip(self._view.columns, codes, strict=True):

@@ -75,14 +75,15 @@ def _view(
 
     def view_of(column: Column) -> ColumnView:
         if column.kind != "numeric":
-            return LevelView.of(
-                column, whole_scale=definition.compares_unseen and definition.ordered
+            whole = definition.compares_unseen and definition.ordered and not column.counts.all()
+            return table.shared(
+                (column, "levels", whole), lambda: LevelView.of(column, whole_scale=whole)
             )
         if definition.needs == "rows":
             return NumericView(column, low=0.0, span=1.0)
         if definition.numeric and column.name not in as_levels:
-            return NumericView.of(table, column)
-        return BinnedView.of(table, column, bins)
+            return table.shared((column, "scaled"), lambda: NumericView.of(table, column))
+        return table.shared((column, bins), lambda: BinnedView.of(table, column, bins))
 
     numeric_cells = len(table.weights) * sum(column.kind == "numeric" for column in columns)
     return View(workers.map(view_of, columns, work=10 * numeric_cells))

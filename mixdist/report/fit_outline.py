@@ -8,8 +8,8 @@ import pandas as pd
 from mixdist.algorithms.fit import Fit
 from mixdist.diagnostics.agreement import agreement, confusion
 from mixdist.diagnostics.choosing import Choice
-from mixdist.diagnostics.silhouette import SAMPLE_ROWS, MeanWidths, mean_widths
-from mixdist.engine.partition import Partition
+from mixdist.diagnostics.examination import RESAMPLED_ROWS, Examination
+from mixdist.diagnostics.silhouette import MeanWidths
 from mixdist.errors import counted
 from mixdist.measures.view import LevelView
 from mixdist.report.formats import amount, decimals, label, number, percent
@@ -18,7 +18,6 @@ from mixdist.report.outline import Outline, Section
 _MOST_COLUMNS = 20
 _MOST_CLUSTERS = 20
 _MOST_SIDE_BY_SIDE = 10
-_WEAK_SILHOUETTE = 0.25  # Kaufman and Rousseeuw's "no substantial structure"
 
 
 def method_title(fit: Fit) -> str:
@@ -28,12 +27,17 @@ def method_title(fit: Fit) -> str:
     return f"{algorithm} with the measure {measure.method!r}" if measure else algorithm
 
 
-def fit_outline(choice: Choice, columns: pd.DataFrame, notes: list[str], seed: int) -> Outline:
+def fit_outline(
+    choice: Choice,
+    examination: Examination,
+    centers: pd.DataFrame,
+    columns: pd.DataFrame,
+    notes: list[str],
+) -> Outline:
     """Facts first, then the clusters, their centers and the columns, and last what is doubtful."""
     fit = choice.fit
-    (widths,) = mean_widths([fit], seed)
-    sections = [_clusters(fit, widths), _centers(fit)]
-    facts = _facts(choice, columns, widths)
+    sections = [_clusters(fit, examination.widths), _centers(fit, centers, examination)]
+    facts = _facts(choice, columns, examination)
     if fit.problem.table.truth is not None:
         table = confusion(fit, fit.problem.table.truth)
         scores = agreement(table.to_numpy())
@@ -44,18 +48,14 @@ def fit_outline(choice: Choice, columns: pd.DataFrame, notes: list[str], seed: i
         sections.append(_classes(table))
     if choice.criteria is not None:
         sections.append(_criteria(choice.criteria, fit.k))
-    sections.append(_columns(columns))
-    if widths.overall < _WEAK_SILHOUETTE:
-        notes = [
-            *notes,
-            f"The mean silhouette is below {_WEAK_SILHOUETTE}: the clusters overlap, and may be "
-            "one of several ways to divide these rows.",
-        ]
+    sections.append(_columns(columns, examination.separation["share"]))
     return Outline(f"Clustering by {method_title(fit)}", facts, sections, notes)
 
 
-def _facts(choice: Choice, columns: pd.DataFrame, widths: MeanWidths) -> list[tuple[str, str]]:
-    fit, found = choice.fit, choice.fit.found
+def _facts(
+    choice: Choice, columns: pd.DataFrame, examination: Examination
+) -> list[tuple[str, str]]:
+    fit, found, widths = choice.fit, choice.fit.found, examination.widths
     table = fit.problem.table
     rows = f"{amount(table.copies[fit.problem.inverse >= 0].sum())} ({len(fit.problem):,} distinct)"
     if (table.weights != table.copies).any():
@@ -69,14 +69,22 @@ def _facts(choice: Choice, columns: pd.DataFrame, widths: MeanWidths) -> list[tu
     if found.passes:
         outcome = "converged" if found.converged else "stopped"
         run.append(f"{outcome} after {counted(found.passes, 'sweep')}")
-    sampled = f" (on a sample of {SAMPLE_ROWS:,} rows)" if widths.is_estimate else ""
-    return [
+    facts = [
         ("Rows", rows),
         ("Columns", used),
         ("Clusters", clusters),
         ("Objective", number(found.objective, 6) + (f" ({', '.join(run)})" if run else "")),
-        ("Silhouette", decimals(widths.overall) + sampled),
     ]
+    if fit.k == 1:
+        return facts
+    sampled = f", on a sample of {RESAMPLED_ROWS:,} rows" if widths.is_estimate else ""
+    silhouette = decimals(widths.overall)
+    if not np.isnan(examination.shuffled_width):
+        silhouette += f" ({decimals(examination.shuffled_width)} with shuffled columns)"
+    if fit.geometry.name:
+        silhouette += f", under {fit.geometry.name}"
+    ties = f"{percent(examination.ties, 1)} of rows are tied between clusters"
+    return [*facts, ("Silhouette", silhouette + sampled), ("Ties", ties + sampled)]
 
 
 def _clusters(fit: Fit, widths: MeanWidths) -> Section:
@@ -89,30 +97,28 @@ def _clusters(fit: Fit, widths: MeanWidths) -> Section:
     return Section("Clusters", ["", "size", "share", "silhouette"], rows, footer)
 
 
-def _centers(fit: Fit) -> Section:
-    problem, shown = fit.problem, min(fit.k, _MOST_SIDE_BY_SIDE)
-    centers, codes = fit.centers().iloc[:shown], fit.own_centers.codes[:, fit.order]
-    counts = Partition.of(problem.encoded, problem.weights, fit.distinct_labels, fit.k).counts
-    by_column = dict(
-        zip(problem.view.categorical, np.split(counts, problem.encoded.slots[1:-1]), strict=False)
-    )
+def _centers(fit: Fit, centers: pd.DataFrame, examination: Examination) -> Section:
+    """The columns that separate the clusters most come first."""
+    views, shown = fit.problem.view.columns, min(fit.k, _MOST_SIDE_BY_SIDE)
+    order = np.argsort(-examination.separation["share"].to_numpy(), stable=True)[:_MOST_COLUMNS]
     rows = []
-    for view in problem.view.columns[:_MOST_COLUMNS]:
-        values = centers[view.column.name].tolist()
-        is_number = view.column.kind == "numeric" and view.column.unit.sort == "numbers"
+    for view in (views[place] for place in order):
+        values, column = centers[view.column.name].tolist()[:shown], view.column
+        is_number = column.kind == "numeric" and column.unit.sort == "numbers"
         cells = list(map(number if is_number else label, values))
-        if isinstance(view, LevelView) and view.column.kind == "nominal":
-            by_level, own = by_column[view], codes[problem.view.categorical.index(view)]
-            shares = [by_level[own[j], j] / (by_level[:, j].sum() or np.nan) for j in range(shown)]
-            cells = [
-                f"{label(v)} {f'({percent(s)})':>6}" for v, s in zip(values, shares, strict=True)
-            ]
-        rows.append([str(view.column.name), *cells])
-    title = "Centers"
-    if any(view.column.kind == "nominal" for view in problem.view.columns):
-        title += " (with the share of the cluster at that level)"
+        if isinstance(view, LevelView) and column.kind == "nominal":
+            counts = examination.counts[view]
+            own = fit.own_centers.codes[fit.problem.view.categorical.index(view), fit.order]
+            for j in np.flatnonzero(own[:shown] < len(counts)):
+                cells[j] += (
+                    f"({percent(counts[own[j], j] / (counts[:, j].sum() or np.nan))})".rjust(7)
+                )
+        rows.append([str(column.name), *cells])
+    title = "Centers, most separating column first"
+    if any(views[place].column.kind == "nominal" for place in order):
+        title += " (with the cluster's share at that level)"
     footers = (
-        _more(len(problem.view.columns) - len(rows), "more column", "centers"),
+        _more(len(views) - len(rows), "more column", "centers"),
         _more(fit.k - shown, "smaller cluster", "centers"),
     )
     return Section(title, ["", *map(str, range(shown))], rows, " ".join(footers).strip())
@@ -133,8 +139,8 @@ def _criteria(criteria: pd.DataFrame, chosen: int) -> Section:
     return Section("Choice of k", ["k", "objective", "silhouette", ""], rows)
 
 
-def _columns(columns: pd.DataFrame) -> Section:
-    shown = columns
+def _columns(columns: pd.DataFrame, shares: pd.Series) -> Section:
+    shown, separating = columns, shares.to_dict()
     if len(columns) > _MOST_COLUMNS:  # those with something to report come first
         shown = columns.sort_values(["used", "gaps"], ascending=[True, False], kind="stable")
     rows = [
@@ -143,12 +149,15 @@ def _columns(columns: pd.DataFrame) -> Section:
             column["kind"],
             str(len(column["levels"]) or ""),
             amount(column["gaps"]),
+            percent(separating[name]) if name in separating else "",
             column["left_out"] and f"left out: {column['left_out']}",
         ]
         for name, column in shown.iloc[:_MOST_COLUMNS].iterrows()
     ]
     footer = _more(len(columns) - len(rows), "more column", "columns")
-    return Section("Columns", ["", "kind", "levels", "gaps", ""], rows, footer, words=(1, 4))
+    return Section(
+        "Columns", ["", "kind", "levels", "gaps", "separation", ""], rows, footer, words=(1, 5)
+    )
 
 
 def _more(hidden: int, noun: str, attribute: str) -> str:

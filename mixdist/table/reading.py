@@ -33,6 +33,8 @@ from mixdist.table.weights import (
 )
 from mixdist.workers import Workers
 
+_COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
+
 
 class TableKeywords(TypedDict, total=False):
     """The keywords that describe a table, and how to work on it. See `mixdist.fit`."""
@@ -120,6 +122,7 @@ def read_table(
         read_column_weights(frame, keywords.get("column_weights")),
         None if truth is None else by_row(frame, truth, "truth").copy(),
         tuple(notes),
+        frame.copy(deep=not _COPY_ON_WRITE),
     )
 
 

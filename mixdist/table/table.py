@@ -1,7 +1,9 @@
 """The fitted table: its schema, its cells and the weights of its rows."""
 
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -9,6 +11,8 @@ import pandas as pd
 from mixdist.arrays import Floats, Ints
 from mixdist.table.cells import Cells
 from mixdist.table.schema import Schema
+
+Found = TypeVar("Found")
 
 _ALL = slice(None)
 
@@ -29,6 +33,25 @@ class Table:
     column_weights: Mapping[Hashable, float]
     truth: pd.Series | None
     notes: tuple[str, ...]
+    frame: pd.DataFrame | None = None  # the user's own table, for the columns that took no part
+    _shared: list[dict[Hashable, Any]] = field(default_factory=list)
+
+    @contextmanager
+    def sharing(self) -> Iterator[None]:
+        """Let several methods reuse each other's bins, counts and distinct rows for a while."""
+        self._shared.append({})
+        try:
+            yield
+        finally:
+            self._shared.clear()
+
+    def shared(self, key: Hashable, compute: Callable[[], Found]) -> Found:
+        """What `compute` gives, worked out only once for each key while the table is sharing."""
+        if not self._shared:
+            return compute()
+        if key not in self._shared[0]:
+            self._shared[0][key] = compute()
+        return cast(Found, self._shared[0][key])
 
     def column_weight(self, name: Hashable) -> float:
         """The weight of one column in a distance."""

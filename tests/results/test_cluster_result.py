@@ -112,7 +112,7 @@ def test_truth_takes_no_part_however_it_is_given(people):
     assert plain.score(classes.sample(frac=1, random_state=1))["ca"] == pytest.approx(4 / 5)
 
 
-@pytest.mark.parametrize("truth", [None, "region", ["a", "b"], [None] * 6])
+@pytest.mark.parametrize("truth", [None, "absent", ["a", "b"], [None] * 6])
 def test_score_refuses_what_gives_no_classes(result, truth):
     with pytest.raises(md.MixdistError, match="truth"):
         result.score(truth)

@@ -30,8 +30,7 @@ def test_classes_stay_out_and_score(table, given):
 
 def test_an_array_has_no_name_so_a_note_tells_that_its_column_took_part(table):
     notes = md.fit(table, k=2, truth=table["party"].to_numpy()).notes
-    assert len(notes) == 1
-    assert "truth='party'" in notes[0]
+    assert sum("truth='party'" in note for note in notes) == 1
 
 
 def test_classes_cut_from_a_column_leave_it_in():

@@ -93,3 +93,36 @@ def _bell(square: float) -> float:
         + x2 * x2 * (1 / 24 + x * (1 / 120) + x2 * (1 / 720 + x * (1 / 5040)))
     )
     return ((eighth**2) ** 2) ** 2
+
+
+@kernel
+def add_weighted_lines(lines: Floats, labels: Ints, weights: Floats, totals: Floats) -> None:
+    """Add each line, times its weight, to the line of `totals` that its label names."""
+    for i in range(len(lines)):
+        line, total, weight = lines[i], totals[labels[i]], weights[i]
+        for j in range(len(line)):
+            total[j] += weight * line[j]
+
+
+@kernel
+def add_absolute_gaps(
+    values: Floats,
+    order: Ints,
+    members: tuple[Ints, int, Floats],
+    slope: float,
+    running: Floats,
+    totals: Floats,
+) -> None:
+    """Add to `totals` each row's summed distance in one column to the members of some clusters.
+
+    `members` are the labels, the first of those clusters, and the weights. Walking up the column,
+    `running` holds each cluster's weight and sum below the row, less those above it.
+    """
+    labels, first, weights = members
+    for i in order:
+        for j in range(totals.shape[1]):
+            totals[i, j] += slope * (values[i] * running[0, j] - running[1, j])
+        own = labels[i] - first
+        if 0 <= own < totals.shape[1]:
+            running[0, own] += 2 * weights[i]
+            running[1, own] += 2 * weights[i] * values[i]

@@ -1,0 +1,121 @@
+"""Run several methods on one table, and judge them by criteria that favour no measure."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from mixdist.algorithms.fit import Fit
+from mixdist.algorithms.method import Method
+from mixdist.algorithms.problem import Problem
+from mixdist.arrays import Floats, Ints
+from mixdist.diagnostics.agreement import adjusted_rand, agreement, confusion, crossed
+from mixdist.diagnostics.choosing import possible_ks
+from mixdist.diagnostics.information import predictive_gains
+from mixdist.diagnostics.resampling import Refitter, Sampler, as_levels
+from mixdist.diagnostics.stability import bootstrap_jaccard
+from mixdist.engine.rows import Rows
+from mixdist.errors import MixdistError
+from mixdist.measures.definition import DEFAULT_BINS
+from mixdist.table.table import Table
+from mixdist.workers import Workers
+
+JUDGED_ROWS = 2000
+BOOTSTRAP_ROWS = 400
+BOOTSTRAPS = 10
+CORRELATED_ROWS = 300
+
+Key = tuple[str | None, str, int]  # measure, algorithm, k
+
+
+@dataclass(eq=False)
+class Cell:
+    """One method at one k: its first run's fit and the `scores` of all, or the `reason` for none.
+
+    `gains` has the predictive gain of each judged row.
+    """
+
+    key: Key
+    fit: Fit | None = None
+    reason: str = ""
+    scores: list[pd.Series] = field(default_factory=list)
+    stability: float = np.nan
+    gains: Floats = field(default_factory=lambda: np.zeros(0))
+
+
+class Trial:
+    """Cells share the table's counts, the seeds and the resamples, so differences are paired."""
+
+    def __init__(self, table: Table, n_init: int, runs: int, seed: int, workers: Workers) -> None:
+        self.table, self.n_init, self.runs, self.seed = table, n_init, runs, seed
+        self.workers, self.sampler = workers, Sampler(table)
+
+    def run(self, methods: list[Method], ks: list[int]) -> list[Cell]:
+        """A cell for each method and k. One that cannot run does not stop the others."""
+        quiet, cells = Workers(self.workers.threads), []
+        with self.table.sharing():
+            for method in self.workers.watch(methods, len(methods), "Comparing"):
+                measure = repr(method.measure) if method.measure else None
+                keys = [(measure, repr(method.algorithm), k) for k in ks]
+                try:
+                    problem, algorithm = method.prepare(self.table, self.n_init, quiet)
+                except MixdistError as refusal:
+                    cells += [Cell(key, reason=str(refusal)) for key in keys]
+                else:
+                    cells += [
+                        self._cell(key, problem, Method(algorithm, method.measure)) for key in keys
+                    ]
+        return cells
+
+    @cached_property
+    def judged(self) -> tuple[Table, Ints, Rows]:
+        """The rows on which fit is judged, their positions, and their levels."""
+        table, positions = self.sampler.draw(JUDGED_ROWS, np.random.default_rng(self.seed))
+        return table, positions, as_levels(table, DEFAULT_BINS)[1]
+
+    def agreement(self, fits: list[Fit]) -> Floats:
+        """The adjusted Rand index between each two partitions."""
+        matrix = np.ones((len(fits), len(fits)))
+        for i, one in enumerate(fits):
+            for j, other in enumerate(fits[:i]):
+                both = crossed(one.labels, other.labels, self.table.weights, one.k, other.k)
+                matrix[i, j] = matrix[j, i] = adjusted_rand(both)
+        return matrix
+
+    def correlation(self, fits: dict[str, Fit]) -> pd.DataFrame:
+        """Spearman's correlation between the measures' distances, over the pairs of a sample."""
+        _, positions = self.sampler.draw(CORRELATED_ROWS, np.random.default_rng(self.seed))
+        cells, ranks = self.table.cells.take(positions), {}
+        for name, fit in fits.items():
+            geometry = fit.measure_geometry
+            distances = geometry.distance.condensed(geometry.view.encode(cells), Workers())
+            ranks[name] = pd.Series(distances.astype(np.float32)).rank()  # so that ties stay ties
+        return pd.DataFrame(ranks).corr().rename_axis(index="measure", columns="measure")
+
+    def _cell(self, key: Key, problem: Problem, method: Method) -> Cell:
+        cell, k = Cell(key), key[2]
+        try:
+            possible_ks(problem, [k])
+            for run in range(self.runs):
+                fit = Fit.of(problem, method.algorithm, k, self.seed + run)
+                cell.fit = cell.fit or fit
+                if self.table.truth is not None:
+                    cell.scores.append(agreement(confusion(fit, self.table.truth).to_numpy()))
+        except MixdistError as refusal:
+            return Cell(key, reason=str(refusal))
+        assert cell.fit is not None
+        table, positions, rows = self.judged
+        cell.gains = predictive_gains(rows, table.weights, cell.fit.labels[positions], k)
+        cell.stability = self._stability(cell.fit)
+        return cell
+
+    def _stability(self, fit: Fit) -> float:
+        rng = np.random.default_rng([self.seed, 1])
+        table, positions = self.sampler.draw(max(BOOTSTRAP_ROWS, 10 * fit.k), rng)
+        refit = Refitter.of(fit, most_starts=3)
+        found = [
+            bootstrap_jaccard(refit, table, fit.labels[positions], each)
+            for each in rng.spawn(BOOTSTRAPS)
+        ]
+        return float(pd.DataFrame(found).mean().mean())

@@ -1,0 +1,47 @@
+"""How narrowly each row went to its cluster."""
+
+import numpy as np
+import pandas as pd
+
+from mixdist.algorithms.fit import Fit
+from mixdist.arrays import TIE, Bools, Floats, Ints, blocks, first_least
+from mixdist.engine.rows import Rows
+from mixdist.engine.sampling import thin
+from mixdist.workers import interruptible
+
+_CELLS_AT_ONCE = 2**21
+
+
+def row_margins(fit: Fit) -> pd.DataFrame:
+    """For each table row: its `runner_up`, the `margin` in cost, and whether it is `tied`."""
+    rows, labels, places = fit.with_weightless(fit.problem.view, fit.problem.encoded)
+    runner_up, margin, tied = _against_runner_up(fit, rows, labels)
+    absent = (places < 0) | (fit.k == 1)
+    return pd.DataFrame(
+        {
+            "runner_up": pd.arrays.IntegerArray(runner_up[places], absent),
+            "margin": np.where(absent, np.nan, margin[places]),
+            "tied": tied[places] & ~absent,
+        },
+        index=fit.problem.table.cells.index,
+    )
+
+
+def tied_share(fit: Fit, size: int, seed: int) -> float:
+    """The share of the weight that is as near to another cluster as to its own."""
+    problem = fit.problem
+    sample, weights = thin(problem.weights, size, np.random.default_rng(seed))
+    *_, tied = _against_runner_up(fit, problem.encoded.take(sample), fit.distinct_labels[sample])
+    return float(weights[tied].sum() / weights.sum())
+
+
+def _against_runner_up(fit: Fit, rows: Rows, labels: Ints) -> tuple[Ints, Floats, Bools]:
+    runner_up, (own, other) = np.empty(len(rows), dtype=np.int64), np.empty((2, len(rows)))
+    for block in interruptible(blocks(len(rows), _CELLS_AT_ONCE // fit.k)):
+        costs = fit.costs.matrix(rows.take(block))[:, fit.order]
+        lines = np.arange(len(costs))
+        own[block] = costs[lines, labels[block]]
+        costs[lines, labels[block]] = np.inf
+        runner_up[block], other[block] = first_least(costs), costs.min(axis=1)
+    tied = np.abs(other - own) <= 4 * TIE * np.abs(own)
+    return runner_up, np.where(tied, 0, other - own), tied

@@ -1,0 +1,50 @@
+"""The table of a comparison, and the recommendation drawn from it."""
+
+import numpy as np
+import pandas as pd
+
+from mixdist.arrays import Floats
+from mixdist.diagnostics.comparing import Cell
+
+_SCORES = ["ca", "ari", "nmi"]
+_STANDARD_ERRORS = 2.5  # wider than 2, since the best of several is picked
+
+
+def comparison_table(cells: list[Cell], weights: Floats, has_truth: bool) -> pd.DataFrame:
+    """One row for each cell. Ranks are within one algorithm and k, where 1 is best."""
+    table = pd.DataFrame([cell.key for cell in cells], columns=["measure", "algorithm", "k"])
+    groups = [table["algorithm"], table["k"]]
+    if has_truth:
+        runs = [pd.DataFrame([*cell.scores], columns=_SCORES, dtype=float) for cell in cells]
+        for score in _SCORES:
+            table[score] = [each[score].mean() for each in runs]
+            table[f"{score}_sd"] = [each[score].std() for each in runs]
+        ranks = table[_SCORES].round(12).groupby(groups).rank(ascending=False)
+        table["mean_rank"] = ranks.mean(axis=1)
+    table["fit"] = [np.average(c.gains, weights=weights) if c.fit else np.nan for c in cells]
+    table["stability"] = [cell.stability for cell in cells]
+    table["reason"] = [cell.reason for cell in cells]
+    return table
+
+
+def recommendations(cells: list[Cell], table: pd.DataFrame, weights: Floats) -> pd.DataFrame:
+    """For each algorithm and k: the measure of best fit, and those within noise of it."""
+    lines = []
+    ran = table[table["fit"].notna() & table["measure"].notna()]
+    for (algorithm, k), group in ran.groupby(["algorithm", "k"], sort=False):
+        order = (
+            group[["fit", "stability"]].round(9).sort_values(["fit", "stability"], ascending=False)
+        )
+        best, *others = (cells[position] for position in order.index)
+        tied = [
+            other.key[0] for other in others if _within_noise(best.gains - other.gains, weights)
+        ]
+        lines.append((algorithm, k, best.key[0], tied, bool(others) and not tied))
+    return pd.DataFrame(lines, columns=["algorithm", "k", "measure", "tied_with", "is_clear"])
+
+
+def _within_noise(differences: Floats, weights: Floats) -> bool:
+    shares = weights / weights.sum()
+    mean = (shares * differences).sum()
+    error = np.sqrt((shares**2 * (differences - mean) ** 2).sum())
+    return bool(mean <= _STANDARD_ERRORS * error + 1e-9)

@@ -1,0 +1,142 @@
+"""Small tables drawn from the fitted one, and the same method run on them again."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mixdist.algorithms.fit import Fit
+from mixdist.algorithms.method import Method
+from mixdist.arrays import Floats, Ints
+from mixdist.engine.distinct import distinct_rows
+from mixdist.engine.rows import Rows
+from mixdist.errors import MixdistError
+from mixdist.measures.counts import divide
+from mixdist.measures.view import BinnedView, LevelView, NumericView, View
+from mixdist.table.cells import Cells, gaps_in
+from mixdist.table.labels import count_codes
+from mixdist.table.schema import Column, Schema
+from mixdist.table.table import Table
+from mixdist.table.weights import rescaled
+from mixdist.workers import Workers
+
+
+class Sampler:
+    """Draws rows whatever their order in the table, and counts `freq_weights` as repeats."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+
+    @cached_property
+    def _distinct(self) -> tuple[Ints, Ints]:
+        """The first of each distinct row, sampling weight included, and the running count."""
+        table = self.table
+        views = [
+            NumericView(column, low=0.0, span=1.0)
+            if column.kind == "numeric"
+            else LevelView.of(column)
+            for column in table.schema.used
+        ]
+        rows = View(views).encode(table.cells)
+        teaches = rows.filled() & (table.weights > 0)
+        if (table.weights != table.copies).any():
+            own = divide(table.weights, table.copies)
+            rows = Rows(rows.codes, rows.sizes, np.vstack([rows.values, own]))
+        firsts, numbers = distinct_rows(rows)
+        copies = np.bincount(numbers, table.copies * teaches)
+        return firsts, copies.cumsum().astype(np.int64)
+
+    @property
+    def rows(self) -> int:
+        """How many rows there are to draw from."""
+        return int(self._distinct[1][-1])
+
+    def draw(self, size: int, rng: np.random.Generator) -> tuple[Table, Ints]:
+        """All rows, or `size` of them, as a table, and their positions in the fitted one."""
+        firsts, running = self._distinct
+        drawn = np.arange(min(size, self.rows))
+        if self.rows > size:
+            drawn = np.sort(rng.choice(self.rows, size, replace=False))
+        positions = firsts[running.searchsorted(drawn, "right")]
+        return rows_of(self.table, positions), positions
+
+
+def rows_of(table: Table, positions: Ints) -> Table:
+    """A table of one copy of each of these rows, counted afresh."""
+    cells = {
+        column.name: table.cells.columns[column.name][positions] for column in table.schema.used
+    }
+    return _counted(table, cells, table.weights[positions] / table.copies[positions])
+
+
+def shuffled(table: Table, rng: np.random.Generator) -> Table:
+    """Each column's values in an order of their own. Gaps stay where they are."""
+    cells = {}
+    for column in table.schema.used:
+        values = cells[column.name] = table.cells.columns[column.name].copy()
+        present = ~gaps_in(values)
+        values[present] = rng.permutation(values[present])
+    return _counted(table, cells, table.weights)
+
+
+def as_levels(table: Table, bins: int) -> tuple[View, Rows]:
+    """The columns that vary, with numeric ones cut by rank: a view that favours no measure."""
+    view = View(
+        [
+            BinnedView.of(table, column, bins) if column.kind == "numeric" else LevelView.of(column)
+            for column in table.schema.used
+            if column.varies
+        ]
+    )
+    return view, view.encode(table.cells)
+
+
+@dataclass(frozen=True)
+class Refitter:
+    """Learns the measure and clusters again, as a fit did."""
+
+    method: Method
+    k: int
+    n_init: int
+
+    @classmethod
+    def of(cls, fit: Fit, most_starts: float = np.inf) -> "Refitter":
+        """The method of a fit, perhaps with fewer starts."""
+        measure = fit.problem.measure
+        method = Method(fit.algorithm, measure.method if measure else None)
+        return cls(method, fit.k, int(min(fit.problem.n_init, most_starts)))
+
+    def __call__(self, table: Table, seed: int) -> Fit | None:
+        """None if this table does not allow it, as when it has too few distinct rows."""
+        try:
+            problem, algorithm = self.method.prepare(table, self.n_init, Workers())
+            return (
+                Fit.of(problem, algorithm, self.k, seed)
+                if problem.most_clusters >= self.k
+                else None
+            )
+        except MixdistError:
+            return None
+
+
+def _counted(table: Table, cells: dict[Hashable, Any], own_weights: Floats) -> Table:
+    copies = np.ones(len(own_weights))
+    weights = rescaled(own_weights, copies)
+
+    def recounted(column: Column) -> Column:
+        values = cells[column.name]
+        if column.kind == "numeric":
+            return replace(
+                column, low=float(np.fmin.reduce(values)), high=float(np.fmax.reduce(values))
+            )
+        return replace(column, counts=count_codes(values, len(column.levels), weights)[:-1])
+
+    columns = {column.name: recounted(column) for column in table.schema.used}
+    empty = {name: "no values" for name, column in columns.items() if column.is_empty}
+    schema = Schema({**table.schema.columns, **columns}, {**table.schema.left_out, **empty}, "skip")
+    small = Cells(pd.RangeIndex(len(copies)), cells, copies > 0)
+    is_plain = bool((weights == 1).all())
+    return Table(schema, small, weights, copies, is_plain, table.column_weights, None, ())

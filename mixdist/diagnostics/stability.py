@@ -1,0 +1,52 @@
+"""Whether the same clusters come back from other rows."""
+
+import numpy as np
+
+from mixdist.arrays import Floats, Ints
+from mixdist.diagnostics.agreement import crossed
+from mixdist.diagnostics.resampling import Refitter, rows_of
+from mixdist.measures.counts import divide
+from mixdist.measures.formulas import pairs_among
+from mixdist.table.table import Table
+from mixdist.workers import Workers
+
+DISSOLVED = 0.5  # Hennig's bound for a cluster that did not come back
+
+
+def bootstrap_jaccard(
+    refit: Refitter, table: Table, labels: Ints, rng: np.random.Generator
+) -> Floats:
+    """Each cluster's Jaccard similarity to its best match in one bootstrap sample (Hennig 2007).
+
+    It is NaN for a cluster that has no row in the sample.
+    """
+    drawn = np.sort(rng.integers(len(labels), size=len(labels)))
+    again = refit(rows_of(table, drawn), int(rng.integers(2**32)))
+    if again is None:
+        return np.full(refit.k, np.nan)
+    rows, firsts = np.unique(drawn, return_index=True)
+    both = crossed(labels[rows], again.labels[firsts], table.weights[rows], refit.k, refit.k)
+    sizes = both.sum(axis=1)
+    best = divide(both, sizes[:, None] + both.sum(axis=0) - both).max(axis=1)
+    return np.where(sizes > 0, best, np.nan)
+
+
+def split_strength(refit: Refitter, table: Table, rng: np.random.Generator) -> float:
+    """Prediction strength on one split into halves (Tibshirani and Walther 2005).
+
+    In the worst cluster of one half, the share of pairs that the other half's fit keeps together.
+    """
+    order, seed = rng.permutation(len(table.weights)), int(rng.integers(2**32))
+    halves = [rows_of(table, np.sort(rows)) for rows in np.array_split(order, 2) if len(rows)]
+    fits = [fit for half in halves if (fit := refit(half, seed))]
+    if len(fits) < 2:
+        return np.nan
+    strengths = []
+    for half, own, other in zip(halves, fits, fits[::-1], strict=True):
+        predicted = other.predictor.label(half.cells, Workers())
+        both = crossed(own.labels, predicted, half.weights, refit.k, refit.k)
+        pairs = pairs_among(both.sum(axis=1))
+        strengths.append(
+            divide(pairs_among(both).sum(axis=1), pairs).min(initial=1, where=pairs > 0)
+        )
+    return float(np.mean(strengths))

@@ -1,0 +1,90 @@
+"""The result of `compare`."""
+
+from functools import cached_property
+
+import pandas as pd
+
+from mixdist.diagnostics.association import structure_notes
+from mixdist.diagnostics.choosing import Choice
+from mixdist.diagnostics.comparing import BOOTSTRAP_ROWS, JUDGED_ROWS, Cell, Key, Trial
+from mixdist.diagnostics.ranking import comparison_table, recommendations
+from mixdist.report.comparison_outline import comparison_outline
+from mixdist.report.summary import Summary
+from mixdist.results.cluster_result import ClusterResult
+
+
+class Comparison:
+    """Measures, algorithms and numbers of clusters, side by side on one table.
+
+    Attributes
+    ----------
+    table : DataFrame
+        A row for each `measure`, `algorithm` and `k`. `fit` is the bits saved on each row by
+        describing it with the clusters, and `stability` the mean bootstrap Jaccard; neither depends
+        on a measure's own scale. With known classes there are also the means `ca`, `ari` and `nmi`,
+        their spreads over the runs, and `mean_rank` within one algorithm and k. A cell that could
+        not run has its `reason`.
+    recommendation : DataFrame
+        For each algorithm and k, the `measure` of best fit, and those `tied_with` it within noise.
+        It never looks at the known classes.
+    results : dict
+        The first run's ClusterResult for each (measure, algorithm, k) that ran.
+    """
+
+    def __init__(self, trial: Trial, cells: list[Cell], notes: list[str]) -> None:
+        self._trial, self._notes = trial, notes
+        self._fits = {cell.key: cell.fit for cell in cells if cell.fit}
+        weights = trial.judged[0].weights
+        self.table = comparison_table(cells, weights, trial.table.truth is not None)
+        self.recommendation = recommendations(cells, self.table, weights)
+        self.results: dict[Key, ClusterResult] = {
+            key: ClusterResult(Choice(fit), trial.seed, trial.sampler)
+            for key, fit in self._fits.items()
+        }
+
+    @cached_property
+    def agreement(self) -> pd.DataFrame:
+        """The adjusted Rand index between each two partitions.
+
+        They are labelled by whichever of measure, algorithm and k differ among them.
+        """
+        names = ["measure", "algorithm", "k"]
+        keys = pd.MultiIndex.from_tuples(list(self._fits), names=names)
+        alike = [name for name in names if len(keys.get_level_values(name).unique()) == 1]
+        labels = keys.droplevel(alike[1:] if len(alike) == 3 else alike)
+        return pd.DataFrame(self._trial.agreement(list(self._fits.values())), labels, labels)
+
+    @cached_property
+    def correlation(self) -> pd.DataFrame:
+        """The rank correlation between each two measures' distances, on at most 300 rows."""
+        fits = {key[0]: fit for key, fit in self._fits.items() if key[0] and fit.problem.measure}
+        return self._trial.correlation(fits)
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """What was done to the table, and what is doubtful."""
+        problems = [fit.problem for fit in self._fits.values()]
+        notes = [note for each in problems for note in (*each.table.notes, *each.view.notes())]
+        notes += [note for fit in self._fits.values() for note in fit.found.notes] + self._notes
+        if (rows := self._trial.sampler.rows) > BOOTSTRAP_ROWS:
+            judged = f"Fit is estimated on a sample of {JUDGED_ROWS:,} rows, and stability"
+            start = judged if rows > JUDGED_ROWS else "Stability is estimated"
+            notes.append(f"{start} on a sample of {BOOTSTRAP_ROWS}.")
+        notes += structure_notes(self._trial.judged[0])
+        return list(dict.fromkeys(notes))
+
+    def summary(self) -> Summary:
+        """The table, the recommendation and the notes, ready to print."""
+        trial = self._trial
+        outline = comparison_outline(
+            self.table,
+            self.recommendation,
+            self.agreement,
+            self.notes,
+            trial.sampler.rows,
+            trial.runs,
+        )
+        return Summary(outline)
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {len(self.table)} clusterings, of which {len(self.results)} ran>"
