@@ -1,0 +1,1 @@
+"""Scripts and helpers for developers. None of this is installed."""
