@@ -1,6 +1,9 @@
-"""Tables with known classes: the bundled ones, and six that are fetched from other packages.
+"""Tables with known classes: the bundled ones, and others that are fetched from other packages.
 
-The six are never bundled. `era`, `esl`, `lev` and `swd` were donated to Weka's collection by
+The fetched ones are never bundled. Most are from the UCI Machine Learning Repository, as the
+KEEL and Weka collections ship them.
+
+`era`, `esl`, `lev` and `swd` were donated to Weka's collection by
 A. Ben-David (`esl` is Y. Ganzach's) with no stated licence. `lymphography` and `breast_cancer` are
 from M. Zwitter and M. Soklic, Institute of Oncology, Ljubljana, through the UCI repository.
 """
@@ -11,7 +14,7 @@ from functools import partial
 import pandas as pd
 
 import mixdist as md
-from tools.downloads import COMMON_DATASETS, SKORDINAL, WEKA, UnavailableError
+from tools.downloads import COMMON_DATASETS, KEEL, SKORDINAL, WEKA, Package, UnavailableError
 
 __all__ = ["UnavailableError", "load", "names"]
 
@@ -68,8 +71,51 @@ def _typed(table: pd.DataFrame, ordinal: list[str]) -> pd.DataFrame:
     return typed
 
 
+def _plain(package: Package, stem: str, kinds: str) -> pd.DataFrame:
+    """`kinds` has n, o or x for each column, or one for all. With none, numbers are numeric."""
+    table = pd.DataFrame(package.rows(stem)).rename(columns="v{}".format)
+    table = table.mask(table == "").rename(columns={table.columns[-1]: "class"})
+    features = table.columns[:-1]
+    for name, kind in zip(features, kinds * len(features) or "?" * len(features), strict=False):
+        numbers = pd.to_numeric(table[name], errors="coerce")
+        is_number = numbers.count() == table[name].count()
+        if kind == "o":
+            ranks = numbers if is_number else table[name].map(_WORDS.index)
+            table[name] = pd.Categorical(ranks, ordered=True)
+        else:
+            table[name] = numbers if is_number and kind != "n" else table[name].astype("category")
+    return table.astype({"class": "category"})
+
+
+_WORDS = ["low", "small", "med", "big", "high", "vhigh", "2", "3", "4", "5more", "more"]
+_HEART = "xnnxxnnxnxoxn"
+_KINDS = {
+    "australian": "nxxnnnxnnxnnxx",
+    "balance": "o",
+    "car": "o",
+    "cleveland": _HEART,
+    "contraceptive": "xooxnnnon",
+    "flare": "n",
+    "heart": _HEART,
+    "led7digit": "n",
+    "marketing": "nnoononoonnnn",
+    "post-operative": "n",
+    "tae": "nnnnx",
+    "titanic": "n",
+    "wisconsin": "o",
+}
+_PLAIN = [
+    (COMMON_DATASETS, "automobile balance car cleveland flare newthyroid post-operative"),
+    (WEKA, "glass labor soybean"),
+    (KEEL, " ".join(KEEL.pins)),
+]
 _FETCHED: dict[str, Callable[[], pd.DataFrame]] = {
     "breast_cancer": _breast_cancer,
     "lymphography": _lymphography,
     **{name: partial(_ratings, name) for name in ("era", "esl", "lev", "swd")},
+    **{
+        stem: partial(_plain, package, stem, _KINDS.get(stem, ""))
+        for package, stems in _PLAIN
+        for stem in stems.split()
+    },
 }

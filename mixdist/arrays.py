@@ -40,4 +40,5 @@ def members_of(labels: Ints, k: int) -> list[Ints]:
 
 def to_single(values: Floats) -> Floats:
     """Values rounded to single precision, so that equal sums in another order stay equal."""
-    return values.astype(np.float32).astype(np.float64)
+    fractions, exponents = np.frexp(values)  # single precision's range would be too narrow
+    return np.asarray(np.ldexp(fractions.astype(np.float32).astype(np.float64), exponents))

@@ -3,9 +3,11 @@
 from mixdist.algorithms import (
     ecc,
     hclust,
+    hybrid,
     kmeans,
     kmodes,
     kprototypes,
+    lca,
     mic2mac,
     pam,
     scc,
@@ -16,9 +18,11 @@ from mixdist.algorithms import (
 __all__ = [
     "ecc",
     "hclust",
+    "hybrid",
     "kmeans",
     "kmodes",
     "kprototypes",
+    "lca",
     "mic2mac",
     "pam",
     "scc",

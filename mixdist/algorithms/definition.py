@@ -11,7 +11,10 @@ from mixdist.arrays import Ints
 from mixdist.engine.costs import Costs
 from mixdist.engine.distance import Distance
 from mixdist.engine.rows import Rows
+from mixdist.measures.view import NumericView
 from mixdist.registry import Configured, Definition, Function, Registry
+from mixdist.table.schema import Column
+from mixdist.table.table import Table
 
 if TYPE_CHECKING:
     from mixdist.algorithms.problem import Problem
@@ -24,6 +27,7 @@ class Algorithm(Definition):
     title: str = ""
     measure: str | None = "gower"
     own_numeric: bool = False
+    numeric_view: Callable[[Table, Column], NumericView | None] | None = None
     gaps_as_levels: bool = False
     column_weights: bool = True
 
@@ -81,6 +85,9 @@ def register_algorithm(name: str, **declared: Any) -> Callable[[Function], Funct
     own_numeric : bool, default False
         Whether the algorithm treats numeric columns itself, so that the measure is fitted on
         the categorical ones alone.
+    numeric_view : callable, optional
+        Its own view of a numeric column, or None for the measure's, while the measure is still
+        fitted on all columns.
     gaps_as_levels : bool, default False
         Whether it sees a missing cell as one more level.
     column_weights : bool, default True

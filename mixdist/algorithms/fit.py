@@ -17,6 +17,7 @@ from mixdist.arrays import Floats, Ints, members_of
 from mixdist.engine.costs import Costs
 from mixdist.engine.rows import Rows
 from mixdist.measures.view import BinnedView, NumericView, View
+from mixdist.measures.warping import WarpedView
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,8 +126,11 @@ class Fit:
         for numeric, values, scaled in zip(
             view.numeric, self.problem.encoded.values, own.values, strict=True
         ):
-            centers[numeric.column.name] = self._unscaled(numeric, values, scaled)
-        if binned := [each.column for each in view.columns if isinstance(each, BinnedView)]:
+            if numeric.is_linear:
+                centers[numeric.column.name] = self._unscaled(numeric, values, scaled)
+        if binned := [
+            each.column for each in view.columns if isinstance(each, BinnedView | WarpedView)
+        ]:
             labels = np.where(self.problem.inverse < 0, np.int16(self.k), self.labels)
             members = members_of(labels, self.k)
             for column in binned:

@@ -30,11 +30,12 @@ class Geometry:
         measure, view, rows, name = problem.measure, problem.view, problem.encoded, ""
         if own:
             return cls(view, rows, own.never_nan(rows, problem.weights), "the root of the cost")
-        if measure is None or len(measure.view.columns) < len(view.columns):
+        if measure is None or measure.view.columns != view.columns:
             if "geometry" not in problem.memo:
-                method = measure.method if measure else MEASURES.configure(STAND_IN)
-                table = problem.table
-                learnt = learn_measure(table, method, table.schema.used, problem.workers)
+                table, learnt = problem.table, measure
+                if learnt is None or len(learnt.view.columns) < len(view.columns):
+                    method = measure.method if measure else MEASURES.configure(STAND_IN)
+                    learnt = learn_measure(table, method, table.schema.used, problem.workers)
                 encoded = learnt.view.encode(table.cells).take(problem.firsts)
                 problem.memo["geometry"] = learnt, encoded
             name = "" if measure else STAND_IN

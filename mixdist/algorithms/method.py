@@ -26,7 +26,9 @@ class Method:
     def of(cls, algorithm: Any, measure: Any) -> "Method":
         """Read the user's keywords. Without a measure, an algorithm takes its published one."""
         is_auto = isinstance(algorithm, str) and algorithm.strip().casefold() == AUTO
-        chosen = ALGORITHMS.configure("kms" if is_auto else algorithm)
+        chosen = ALGORITHMS.configure(
+            ("hybrid" if measure is None else "kms") if is_auto else algorithm
+        )
         if chosen.definition.measure is None and measure is not None:
             raise MixdistError(
                 f"The algorithm {chosen.name!r} takes no measure. Leave out measure=, or use "

@@ -13,6 +13,7 @@ from mixdist.engine.distance import Distance
 from mixdist.engine.distinct import distinct_rows
 from mixdist.engine.neighbors import Neighbors, nearest
 from mixdist.engine.rows import Rows
+from mixdist.engine.sampling import thin
 from mixdist.errors import MixdistError, listing
 from mixdist.measures.comparing import require_codable
 from mixdist.measures.definition import DEFAULT_BINS, ConfiguredMeasure, Ratio
@@ -22,6 +23,7 @@ from mixdist.measures.view import BinnedView, ColumnView, LevelView, NumericView
 from mixdist.table.new_rows import read_new_rows
 from mixdist.table.schema import Column
 from mixdist.table.table import Table
+from mixdist.table.weights import rescaled
 from mixdist.workers import Workers
 
 WEIGHTLESS = "column weight 0"
@@ -80,6 +82,11 @@ class Problem:
         table = _without_weightless(table, algorithm)
 
         views = {view.column: view for view in fitted.view.columns} if fitted else {}
+        if own_view := algorithm.numeric_view:
+            numeric = [column for column in table.schema.used if column.kind == "numeric"]
+            work = 10 * len(numeric) * len(table.weights)
+            own = workers.map(lambda column: own_view(table, column), numeric, work=work)
+            views |= {view.column: view for view in own if view}
         view = View([views.get(c) or _own_view(table, c, algorithm) for c in table.schema.used])
         encoded, weights, firsts, inverse = table.shared(
             ("rows", *view.columns), lambda: _merged(table, view)
@@ -108,6 +115,17 @@ class Problem:
         encoded, weights = self.encoded.take(self.inverse[teaching]), self.table.weights[teaching]
         return replace(self, encoded=encoded, weights=weights, firsts=teaching, inverse=inverse)
 
+    def sample(self, size: int, rng: np.random.Generator) -> "Problem":
+        """This problem or, if it has more distinct rows, a sample whose weights average 1.
+
+        Rows are drawn half by weight and half evenly, so there are enough whatever the weights.
+        """
+        if len(self) <= size:
+            return self
+        importance = self.weights / self.weights.sum() + 1 / len(self)
+        rows, weights = thin(self.weights, size, rng, importance)
+        return self.among(rows, rescaled(weights, np.ones(len(rows))))
+
     def among(self, rows: Ints, weights: Floats) -> "Problem":
         """The problem of some distinct rows alone, for an algorithm's inner use."""
         encoded, firsts = self.encoded.take(rows), self.firsts[rows]
@@ -116,7 +134,7 @@ class Problem:
     @cached_property
     def distance(self) -> Distance:
         """The measure's distance, with the mean where two rows share no column."""
-        if self.measure is None or len(self.measure.view.columns) < len(self.view.columns):
+        if self.measure is None or self.measure.view.columns != self.view.columns:
             raise MixdistError("An algorithm that treats numeric columns itself has no distance.")
         require_codable(self.measure, self.encoded)
         return self.measure.distance.never_nan(self.encoded, self.weights)
@@ -135,7 +153,8 @@ class Problem:
     def most_clusters(self) -> int:
         """The number of distinct rows, once levels that the measure confuses are merged."""
         codes = None
-        for r, (_, term) in enumerate(self.measure.level_terms if self.measure else []):
+        for r, view in enumerate(self.view.categorical):
+            term = self.measure.by_name[view.column.name][1] if self.measure else None
             if term is None:
                 continue
             table = term.top if isinstance(term, Ratio) else term

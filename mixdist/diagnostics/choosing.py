@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,22 +10,75 @@ import pandas as pd
 
 from mixdist.algorithms.definition import ConfiguredAlgorithm
 from mixdist.algorithms.fit import Fit
+from mixdist.algorithms.method import Method
 from mixdist.algorithms.problem import Problem
-from mixdist.arrays import first_least
-from mixdist.diagnostics.silhouette import SAMPLE_ROWS, mean_widths
+from mixdist.arrays import Floats
+from mixdist.diagnostics.evidence import Evidence
+from mixdist.diagnostics.resampling import Sampler, shuffled
+from mixdist.diagnostics.silhouette import mean_widths
 from mixdist.errors import MixdistError, check_whole, counted, listing
 from mixdist.limits import MAX_CLUSTERS
+from mixdist.table.table import Table
 
 DEFAULT_KS = range(2, 11)
+CHOOSING_ROWS = 2000
+
+_BASELINE_ROWS = 1000
+_NEARLY_BEST = 0.03  # bits for each row
 
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """The chosen fit and, if there were several, the `criteria` for each k."""
+    """The chosen fit and, if there were several numbers of clusters, the search among them."""
 
     fit: Fit
-    criteria: pd.DataFrame | None = None
+    search: "Search | None" = None
     notes: tuple[str, ...] = ()
+
+    @property
+    def criteria(self) -> pd.DataFrame | None:
+        """The criteria for each k."""
+        return self.search.criteria if self.search else None
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """A fit for each k, to the table or to a `sample` of it, and the `evidence` for each."""
+
+    fits: list[Fit]
+    evidence: Floats
+    sample: Table
+    seed: int
+
+    @cached_property
+    def criteria(self) -> pd.DataFrame:
+        """Each criterion beside its value when the columns are shuffled, the deciding one first."""
+        ks = pd.Index([fit.k for fit in self.fits], name="k")
+        table = pd.DataFrame(
+            {
+                "evidence": self.evidence,
+                "silhouette": [each.overall for each in mean_widths(self.fits, self.seed)],
+                "objective": [fit.found.objective for fit in self.fits],
+            },
+            ks,
+        ).join(self._baseline())
+        return table[
+            ["evidence", "evidence_shuffled", "silhouette", "silhouette_shuffled", "objective"]
+        ]
+
+    def _baseline(self) -> pd.DataFrame:
+        rng, first = np.random.default_rng(self.seed), self.fits[0]
+        copy = shuffled(Sampler(self.sample).draw(_BASELINE_ROWS, rng)[0], rng)
+        fits = _fits_to(
+            copy, first.problem, first.algorithm, [f.k for f in self.fits], self.seed, 2
+        )
+        evidence = Evidence(copy)
+        widths = mean_widths(fits, self.seed) if fits else []
+        lines = [
+            (evidence(fit.labels, fit.k), w.overall) for fit, w in zip(fits, widths, strict=True)
+        ]
+        names = ["evidence_shuffled", "silhouette_shuffled"]
+        return pd.DataFrame(lines, [fit.k for fit in fits], names, dtype=float)
 
 
 def read_ks(k: int | Iterable[int] | None) -> list[int] | None:
@@ -53,9 +107,8 @@ def possible_ks(problem: Problem, asked: list[int] | None) -> list[int]:
 def choose_k(
     problem: Problem, algorithm: ConfiguredAlgorithm, asked: list[int] | None, seed: int
 ) -> Choice:
-    """Fit each k, and keep the one of greatest mean silhouette width, the least on a tie."""
-    ks = possible_ks(problem, asked)
-    notes = []
+    """Take the least k whose evidence is within 0.03 bits for each row of the greatest."""
+    ks, notes = possible_ks(problem, asked), []
     if asked and len(ks) < len(asked):
         notes.append(
             f"k = {listing(asked[len(ks) :])} was not tried: there are only "
@@ -64,15 +117,47 @@ def choose_k(
     if len(ks) == 1:
         return Choice(Fit.of(problem, algorithm, ks[0], seed), notes=tuple(notes))
 
-    steps = problem.workers.watch(ks, len(ks), "Numbers of clusters")
-    fits = [Fit.of(problem, algorithm, k, seed) for k in steps]
-    means = mean_widths(fits, seed)
-    widths = np.array([mean.overall for mean in means])
-    if means[0].is_estimate:
-        notes.append(f"k was chosen on a sample of at most {SAMPLE_ROWS:,} rows.")
-    criteria = pd.DataFrame(
-        {"objective": [fit.found.objective for fit in fits], "silhouette": widths},
-        index=pd.Index(ks, name="k"),
+    # A bounded sample also keeps the choice from drifting upwards as rows grow.
+    sampler, size = Sampler(problem.table), max(CHOOSING_ROWS, 50 * ks[-1])
+    sample, positions = sampler.draw(size, np.random.default_rng(seed))
+    fits = _fits_to(sample, problem, algorithm, ks, seed) if sampler.rows > size else []
+    labellings = [fit.labels for fit in fits]
+    if not fits:
+        steps = problem.workers.watch(ks, len(ks), "Numbers of clusters")
+        fits = [Fit.of(problem, algorithm, k, seed) for k in steps]
+        labellings = [fit.labels[positions] for fit in fits]
+    if sampler.rows > size:
+        notes.append(f"k was chosen on a sample of {size:,} rows.")
+
+    judge = Evidence(sample)
+    evidence = np.array(
+        [judge(labels, fit.k) for labels, fit in zip(labellings, fits, strict=True)]
     )
-    best = int(first_least(np.nan_to_num(-widths, nan=np.inf)))
-    return Choice(fits[best], criteria, tuple(notes))
+    best = fits[int((evidence >= evidence.max() - _NEARLY_BEST).argmax())]
+    if evidence.max() <= _NEARLY_BEST:
+        notes.append(
+            "The data support no clusters: no k describes the rows better than a single group does."
+        )
+    elif best is fits[-1] and best.k < problem.most_clusters:
+        notes.append("The chosen k is the largest that was tried, so a larger one may be better.")
+    if best.problem.table.cells is not problem.table.cells:
+        best = Fit.of(problem, algorithm, best.k, seed)
+    return Choice(best, Search(fits, evidence, sample, seed), tuple(notes))
+
+
+def _fits_to(
+    table: Table,
+    like: Problem,
+    algorithm: ConfiguredAlgorithm,
+    ks: list[int],
+    seed: int,
+    most_starts: float = np.inf,
+) -> list[Fit]:
+    """The same method on another table, for each k that it allows."""
+    method = Method(algorithm, like.measure.method if like.measure else None)
+    try:
+        problem, _ = method.prepare(table, int(min(like.n_init, most_starts)), like.workers)
+        steps = like.workers.watch(ks, len(ks), "Numbers of clusters")
+        return [Fit.of(problem, algorithm, k, seed) for k in steps if k <= problem.most_clusters]
+    except MixdistError:
+        return []

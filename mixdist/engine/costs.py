@@ -63,7 +63,8 @@ class Costs(ABC):
 class LookupCosts(Costs):
     """A sum of lookups in `by_slot`, plus `scales` times each numeric gap from `centers`.
 
-    Every array has a column for each cluster. A gap in a row adds nothing.
+    Every row also costs `base`, and each numeric value its `offsets`. Every array has a column
+    for each cluster. A gap in a row adds nothing.
     """
 
     by_slot: Floats
@@ -71,6 +72,7 @@ class LookupCosts(Costs):
     scales: Floats
     squared: bool = True
     base: Floats | float = 0.0
+    offsets: Floats | float = 0.0
 
     @property
     def k(self) -> int:
@@ -86,12 +88,20 @@ class LookupCosts(Costs):
         if len(self.by_slot) != rows.slots[-1] or len(self.centers) != len(rows.values):
             raise ValueError("These costs were built for other columns than the rows have.")
         numeric = len(self.centers)
-        lines = aligned_zeros(1 + 2 * numeric, self.k)
-        lines[0, : self.k], lines[0, self.k :] = self.base, np.inf
+        lines = aligned_zeros(1 + 3 * numeric, self.k)
+        base, centers, scales = (
+            lines[: 1 + numeric],
+            lines[1 + numeric : 1 + 2 * numeric],
+            lines[1 + 2 * numeric :],
+        )
+        base[0, : self.k], base[0, self.k :] = self.base, np.inf
         if numeric:
-            lines[1 : 1 + numeric, : self.k] = self.centers
-            lines[1 + numeric :, : self.k] = self.scales
-        base, centers, scales = lines[:1], lines[1 : 1 + numeric], lines[1 + numeric :]
+            base[1:, : self.k], centers[:, : self.k], scales[:, : self.k] = (
+                self.offsets,
+                self.centers,
+                self.scales,
+            )
+            base[0] += base[1:].sum(axis=0)
         costs = (fused.spread(self.by_slot), base, centers, scales, self.squared)
         return (fused.codes, fused.starts, rows.values), costs
 

@@ -10,6 +10,11 @@ def entropy_terms(shares: Floats) -> Floats:
     return np.asarray(-shares * np.log2(np.maximum(shares, 1e-300)))
 
 
+def x_log_x(counts: Floats) -> Floats:
+    """x ln x, and 0 for 0."""
+    return np.asarray(counts * np.log(np.maximum(counts, 1e-300)))
+
+
 def pairs_among(counts: Floats) -> Floats:
     """n (n - 1) / 2, which weights below 1 must not make negative."""
     return np.asarray(np.maximum(counts * (counts - 1), 0) / 2)

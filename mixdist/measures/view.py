@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -109,28 +109,36 @@ class BinnedView:
 class NumericView:
     """A numeric column as `(value - low) / span`, with its spread on a scale from 0 to 1."""
 
+    is_linear: ClassVar[bool] = True
+
     column: Column
     low: float
     span: float
     variance: float = np.nan
     mean: float = np.nan
     mean_gap: float = np.nan
+    step: float = np.nan
     is_flattened: bool = False
 
     @classmethod
     def of(cls, table: Table, column: Column) -> "NumericView":
-        """Scale to the range. `mean_gap` is the mean difference between two values."""
+        """Scale to the range."""
         values, counts = table.distribution(column.name)
         span = column.high - column.low or 1.0
         scaled = (values - column.low) / span
-        shares = counts / counts.sum()
-        below = shares.cumsum()
-        mean = float((shares * scaled).sum())
-        variance = float((shares * (scaled - mean) ** 2).sum())
-        mean_gap = float(2 * (np.diff(scaled) * below[:-1] * (1 - below[:-1])).sum())
-        low, high = scaled[np.searchsorted(below, [0.05, 0.95])]
-        is_flattened = column.varies and high - low < _FLATTENED
-        return cls(column, column.low, span, variance, mean, mean_gap, is_flattened)
+        low, high = scaled[np.searchsorted(counts.cumsum(), counts.sum() * np.array([0.05, 0.95]))]
+        is_flattened = bool(column.varies and high - low < _FLATTENED)
+        return cls(column, column.low, span, *cls.spread(scaled, counts), is_flattened)
+
+    @staticmethod
+    def spread(rising: Floats, counts: Floats) -> tuple[float, float, float, float]:
+        """The variance, the mean, the mean difference of two values, and the usual step."""
+        shares, steps = counts / counts.sum(), np.diff(rising)
+        below, mean = shares.cumsum()[:-1], float((shares * rising).sum())
+        variance = float((shares * (rising - mean) ** 2).sum())
+        mean_gap = float(2 * (steps * below * (1 - below)).sum())
+        usual = np.median(steps[:: len(steps) // 1000 + 1]) if len(steps) else 0
+        return variance, mean, mean_gap, float(usual)
 
     def encode(self, cells: NDArray[Any], out: Floats) -> None:
         """Write the scaled values. New ones may lie outside 0 to 1."""
@@ -175,7 +183,7 @@ class View:
         columns: dict[Hashable, Any] = {}
         for view, codes in zip(self.categorical, rows.codes, strict=True):
             if isinstance(view, LevelView):
-                columns[view.column.name] = view.column.categorical(np.append(view.kept, -1)[codes])
+                columns[view.column.name] = view.column.categorical(np.append(view.kept, -1).take(codes, mode="clip"))
             else:
                 known = np.where(codes < len(view.counts), codes.astype(int), -1)
                 bins = pd.Index(view.levels)
@@ -191,6 +199,11 @@ class View:
             v.column.name for v in self.columns if isinstance(v, BinnedView) and v.merges
         ]:
             notes.append(f"Binned by rank, as the method compares levels: {listing(binned)}.")
+        if warped := [view.column.name for view in self.numeric if not view.is_linear]:
+            notes.append(
+                f"Rescaled towards their ranks, against skew and outliers: {listing(warped)}. "
+                "Their centers are medians, and diagnostics take them binned."
+            )
         if flattened := [view.column.name for view in self.numeric if view.is_flattened]:
             notes.append(
                 f"A few outlying values flatten {listing(flattened)}: the middle 90% of values "

@@ -64,7 +64,7 @@ def _facts(
     used = f"{kinds.total():,} ({', '.join(f'{n:,} {kind}' for kind, n in kinds.most_common())})"
     if gaps := columns.loc[columns["used"], "gaps"].sum():
         used += f", with {counted(gaps, 'missing value')}"
-    clusters = str(fit.k) + (", chosen by silhouette" if choice.criteria is not None else "")
+    clusters = str(fit.k) + (", chosen by the evidence" if choice.criteria is not None else "")
     run = [f"best of {found.starts} starts"] if found.starts > 1 else []
     if found.passes:
         outcome = "converged" if found.converged else "stopped"
@@ -133,10 +133,15 @@ def _classes(table: pd.DataFrame) -> Section:
 
 def _criteria(criteria: pd.DataFrame, chosen: int) -> Section:
     rows = [
-        [str(k), number(row["objective"], 6), decimals(row["silhouette"]), "chosen" * (k == chosen)]
+        [str(k), *map(decimals, row.iloc[:4]), "chosen" * (k == chosen)]
         for k, row in criteria.iterrows()
     ]
-    return Section("Choice of k", ["k", "objective", "silhouette", ""], rows)
+    footer = (
+        "Evidence is the bits saved on each row by describing it with the clusters, after paying for "
+        "them. The least k within 0.03 of the best is chosen."
+    )
+    header = ["k", "evidence", "shuffled", "silhouette", "shuffled", ""]
+    return Section("Choice of k", header, rows[:30], footer)
 
 
 def _columns(columns: pd.DataFrame, shares: pd.Series) -> Section:

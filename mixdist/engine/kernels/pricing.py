@@ -5,8 +5,9 @@ Two bundles of arrays recur:
 `rows` = (codes, starts, values). `codes[g, i]` is the fused code of row i in group g, and
     `starts[g] + codes[g, i]` is its line in a fused table. `values[q, i]` is NaN for a gap.
 `costs` = (table, base, centers, scales, squared), each array with a column for each cluster,
-    padded to whole lanes. A row costs `base`, plus its lines of `table`, plus `scales` times
-    the absolute or squared difference of its values from `centers`.
+    padded to whole lanes. A row costs `base[0]`, plus its lines of `table`, plus `scales` times
+    the absolute or squared difference of its values from `centers`. A gap in numeric column q
+    takes `base[1 + q]` off again.
 """
 
 import math
@@ -38,6 +39,8 @@ def row_costs(rows: RowArrays, i: Any, costs: CostArrays, j: int) -> Any:
             total = total + lanes.load(scales, q, j) * (
                 gap * gap if squared else lanes.absolute(gap)
             )
+        else:
+            total = total - lanes.load(base, 1 + q, j)
     return total
 
 

@@ -1,0 +1,70 @@
+"""Whether latent classes account for how the columns go together."""
+
+import numpy as np
+
+from mixdist.algorithms.problem import Problem
+from mixdist.arrays import Floats, Ints, starts_of
+from mixdist.engine.counting import count_pairs
+from mixdist.engine.rows import Rows
+from mixdist.measures.counts import divide
+from mixdist.workers import Workers
+
+_BINS = 8
+_MOST_LEVELS = 1000
+_MOST_LEFT = 0.1  # of the association between columns
+_NOISE = 4  # standard deviations of a sum of chi-squares
+
+
+class Associations:
+    """The contingency tables of a small problem's columns, with numeric ones cut by rank."""
+
+    def __init__(self, problem: Problem) -> None:
+        rows, self.weights = problem.encoded, problem.weights
+        codes = [*rows.codes, *(_binned(values, self.weights) for values in rows.values)]
+        sizes = np.append(rows.sizes, np.full(len(rows.values), _BINS))
+        order = sizes.argsort(stable=True)
+        kept = np.sort(
+            order[(sizes[order].cumsum() <= _MOST_LEVELS) | (np.arange(len(order)) == 0)]
+        )
+        self.rows = Rows.of(len(rows), [codes[column] for column in kept], sizes[kept])
+        self.joint = count_pairs(self.rows, self.weights, Workers())
+        self.firsts = starts_of(self.rows.sizes)[:-1]
+
+    def are_explained_by(self, memberships: Floats) -> bool:
+        """True if little association is left within the classes, or there was none to explain."""
+        whole, noise = self._excess(np.ones((len(self.weights), 1)))
+        return whole < _NOISE * noise + 1e-9 or self._excess(memberships)[0] < _MOST_LEFT * whole
+
+    def _excess(self, memberships: Floats) -> tuple[float, float]:
+        """The pairs' chi-squares about what the classes predict, beyond chance, and their noise."""
+        sizes, shared = self.rows.sizes, memberships * self.weights[:, None]
+        counts = np.vstack(
+            [
+                np.array([np.bincount(codes, part, size + 1)[:-1] for part in shared.T]).T
+                for codes, size in zip(self.rows.codes, sizes, strict=True)
+            ]
+        )
+        shares = divide(counts, np.repeat(np.add.reduceat(counts, self.firsts), sizes, axis=0))
+        overall = self.joint.diagonal()
+        overall = divide(overall, np.repeat(np.add.reduceat(overall, self.firsts), sizes))
+        totals = self._by_pair(self.joint)
+        by_cell = np.repeat(np.repeat(totals, sizes, axis=0), sizes, axis=1)
+        predicted = by_cell * ((shares * shared.sum(axis=0) / shared.sum()) @ shares.T)
+        chi = self._by_pair(
+            divide((self.joint - predicted) ** 2, by_cell * np.outer(overall, overall))
+        )
+
+        levels = np.add.reduceat((overall > 0).astype(float), self.firsts) - 1
+        free = np.outer(levels, levels)
+        pairs = np.triu(totals > 0, 1)
+        return float((chi - free)[pairs].sum()), float(np.sqrt(2 * free[pairs].sum()))
+
+    def _by_pair(self, by_cell: Floats) -> Floats:
+        return np.add.reduceat(np.add.reduceat(by_cell, self.firsts), self.firsts, axis=1)
+
+
+def _binned(values: Floats, weights: Floats) -> Ints:
+    distinct, inverse = np.unique(values, return_inverse=True)
+    counts = np.bincount(inverse, weights) * ~np.isnan(distinct)
+    bins = np.floor(divide(_BINS * (counts.cumsum() - counts / 2), counts.sum()))
+    return np.where(np.isnan(distinct), _BINS, np.minimum(bins, _BINS - 1)).astype(int)[inverse]

@@ -1,0 +1,153 @@
+"""The default: k-means in a measure's geometry, refined by latent classes as far as they fit."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mixdist.algorithms.adequacy import Associations
+from mixdist.algorithms.definition import Clustering, register_algorithm
+from mixdist.algorithms.kmeans import Means
+from mixdist.algorithms.lca import POOLING, SMOOTHING, classified
+from mixdist.algorithms.loop import best_of_starts
+from mixdist.algorithms.merging import merged_labels
+from mixdist.algorithms.mixture import Classes, Mixture
+from mixdist.algorithms.problem import Problem
+from mixdist.engine.expectation import memberships
+from mixdist.engine.level_tables import LevelTables
+from mixdist.engine.partition import Partition
+from mixdist.measures.definition import DEFAULT_BINS
+from mixdist.measures.scaling import numeric_scales, squared_gaps
+from mixdist.measures.view import View
+from mixdist.measures.warping import WarpedView
+from mixdist.table.schema import Column
+from mixdist.table.table import Table
+
+SEARCHED_ROWS = 4000
+
+_TOLERANCE = 1e-4
+_GAIN_PER_PARAMETER = 2  # in log-likelihood, which chance does not reach
+_MOST_MERGED = 40  # clusters; past this, doubling them costs more than it finds
+
+
+def _warped(table: Table, column: Column, power: float = 0.5) -> WarpedView | None:
+    """A column of few values is left to the measure, which makes each a level."""
+    values, counts = table.distribution(column.name)
+    return WarpedView.between(column, values, counts, power) if len(values) > DEFAULT_BINS else None
+
+
+@register_algorithm(
+    "hybrid",
+    title="k-means refined by latent classes",
+    measure="udm",
+    numeric_view=_warped,
+    citation="mixdist (2027)",
+    verified="verified on planted and labelled tables",
+)
+def hybrid(problem: Problem, k: int, rng: np.random.Generator) -> Clustering:
+    """Run `kms`, and then one step of `lca`, or `lca` to the end if its model holds.
+
+    Numeric columns are put on a scale halfway between their ranks and their values, and weigh in
+    `kms` as the measure would have them. The latent classes start from that partition, from a
+    finer one merged down to k, and from the numeric columns alone. They are followed
+    to the end only if they beat chance and leave
+    under a tenth of the association between columns unexplained; failing that, the same is tried on
+    ranks. Otherwise EM would chase whatever columns are redundant. The search uses at most 4,000
+    distinct rows, and the last steps use all. The objective is minus the log-likelihood.
+    """
+    problem.split_measure("hybrid")
+    first_rng, second_rng = rng.spawn(2)
+    small = problem.sample(max(SEARCHED_ROWS, 20 * k), first_rng)
+    rough = best_of_starts(_means(small), k, first_rng, "k-means++", 100, "refill")
+    solved, classes = problem, _adequate_classes(small, rough, first_rng)
+    if classes is None and (ranked := _on_ranks(problem)):
+        small = ranked.sample(max(SEARCHED_ROWS, 20 * k), second_rng)
+        fewer = replace(small, n_init=-(-small.n_init // 3))
+        on_ranks = best_of_starts(_means(fewer), k, second_rng, "k-means++", 100, "refill")
+        if classes := _adequate_classes(small, on_ranks, second_rng):
+            solved = ranked
+
+    mixture = Mixture(solved, SMOOTHING, POOLING)
+    if classes:
+        climb = mixture.climb(classes, _TOLERANCE / 10, 200)
+    else:
+        assert rough.costs is not None
+        labels = rough.labels
+        if len(labels) < len(problem):
+            labels, _ = rough.costs.cheapest(problem.encoded, problem.workers)
+        climb = replace(mixture.climb(mixture.from_labels(labels, k), 0, 0), converged=True)
+    found = classified(mixture, climb)
+    if found.notes and len(rough.labels) == len(problem):  # k-means has no class to fill by force
+        found = replace(rough, objective=found.objective)
+    details = {"probabilities": found.details["probabilities"]} if found.details else {}
+    details["latent_classes_hold"] = bool(classes and details)
+    passes, problem = rough.passes + climb.passes, solved if found.details else problem
+    return replace(found, starts=rough.starts, passes=passes, details=details, problem=problem)
+
+
+def _means(problem: Problem) -> Means:
+    """The model of `kms`, where a warped column has the variance that the measure gave it."""
+    if "geometry of k-means" not in problem.memo:
+        measure = problem.split_measure("hybrid")
+        tables, variances = {}, {}
+        for view, (weight, squared) in zip(
+            measure.view.categorical, squared_gaps(measure), strict=True
+        ):
+            shares = view.counts / view.counts.sum()
+            tables[view.column] = weight * squared
+            variances[view.column] = shares @ tables[view.column] @ shares / 2
+        for numeric, scale in zip(measure.view.numeric, numeric_scales(measure), strict=True):
+            variances[numeric.column] = scale * numeric.variance
+        levels = LevelTables([tables[view.column] for view in problem.view.categorical])
+        scales = [variances[view.column] / view.variance for view in problem.view.numeric]
+        problem.memo["geometry of k-means"] = levels, np.array(scales)
+    return Means(problem, *problem.memo["geometry of k-means"])
+
+
+def _adequate_classes(
+    small: Problem, rough: Clustering, rng: np.random.Generator
+) -> Classes | None:
+    """The best latent classes from a few starts, if that model holds."""
+    assert rough.costs is not None
+    k, starts = rough.costs.k, [rough.labels]
+    finer = min(2 * k + 2, small.most_clusters)
+    if 1 < k < finer <= 2 * _MOST_MERGED:
+        fine = best_of_starts(
+            _means(replace(small, n_init=2)), finer, rng, "k-means++", 20, "refill"
+        )
+        starts.append(
+            merged_labels(Partition.of(small.encoded, small.weights, fine.labels, finer), k)
+        )
+
+    if len(small.encoded.values) and len(small.encoded.codes):  # noise in levels can mask numbers
+        model = _means(replace(small, n_init=2))
+        model.tables = LevelTables([1e-6 * table for table in model.tables.tables])
+        starts.append(best_of_starts(model, k, rng, "k-means++", 20, "refill").labels)
+
+    mixture = Mixture(small, SMOOTHING, POOLING)
+    climbs = [mixture.climb(mixture.from_labels(labels, k), _TOLERANCE, 50) for labels in starts]
+    best = max(climbs, key=lambda climb: climb.expected.log_likelihood)
+    alone = mixture.expect(mixture.from_labels(np.zeros_like(rough.labels), 1))
+    gain = best.expected.log_likelihood - alone.log_likelihood
+    if gain <= _GAIN_PER_PARAMETER * (mixture.parameters(k) - mixture.parameters(1)) + 1e-6:
+        return None
+    shared = memberships(mixture.costs(best.classes).matrix(small.encoded))
+    return best.classes if Associations(small).are_explained_by(shared) else None
+
+
+def _on_ranks(problem: Problem) -> Problem | None:
+    """The same rows with warped columns as ranks, which suit clusters on a scale of ratios."""
+    if not any(isinstance(view, WarpedView) for view in problem.view.numeric):
+        return None
+    if "ranks" not in problem.memo:
+        table, views = problem.table, list(problem.view.columns)
+        for place, view in enumerate(views):
+            if isinstance(view, WarpedView):
+                views[place] = _warped(table, view.column, power=0) or view
+        ranked, values = View(views), problem.encoded.values.copy()
+        for view, line in zip(ranked.numeric, values, strict=True):
+            view.encode(table.cells.columns[view.column.name][problem.firsts], line)
+        problem.memo["ranks"] = replace(
+            problem, view=ranked, encoded=replace(problem.encoded, values=values)
+        )
+    found: Problem = problem.memo["ranks"]
+    return found

@@ -1,0 +1,168 @@
+"""Latent class analysis."""
+
+import numbers
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mixdist.algorithms.definition import Clustering, Deferred, register_algorithm
+from mixdist.algorithms.fit import Fit
+from mixdist.algorithms.kmodes import Prototypes
+from mixdist.algorithms.loop import Init
+from mixdist.algorithms.mixture import Classes, Climb, Mixture
+from mixdist.algorithms.problem import Problem
+from mixdist.algorithms.starts import choose_starts
+from mixdist.arrays import Floats, blocks, first_least
+from mixdist.engine.expectation import memberships
+from mixdist.engine.partition import Partition
+from mixdist.engine.rows import Rows
+from mixdist.errors import MixdistError, check_above, check_share, check_whole
+from mixdist.measures.formulas import entropy_terms
+
+SMOOTHING = 0.5
+POOLING = 0.5
+
+_ROUGH = 1e-5  # the tolerance at which starts are ranked
+
+
+@register_algorithm(
+    "lca",
+    title="latent classes",
+    measure=None,
+    own_numeric=True,
+    citation="Goodman (1974), Biometrika 61(2), 215-231",
+    verified="verified: without smoothing, the log-likelihood is that of StepMix",
+)
+def lca(
+    problem: Problem,
+    k: int,
+    rng: np.random.Generator,
+    smoothing: float = SMOOTHING,
+    pooling: float | None = None,
+    init: Init = "k-means++",
+    max_iter: int = 1000,
+    tolerance: float = 1e-9,
+) -> Clustering:
+    """A mixture within whose classes the columns are independent, fitted by EM. Gaps are skipped.
+
+    A categorical column has a share for each level, and a numeric one is normal. `smoothing` adds
+    so many rows for each level, spread like the whole table and, in an ordinal column, like the
+    class's own neighbouring levels; 0 gives maximum likelihood. `pooling` is the part of each
+    variance that all classes share: by default a half, or none without smoothing. The objective
+    is minus the log-likelihood, and each row goes to its most probable class.
+    """
+    if not isinstance(smoothing, numbers.Real) or not 0 <= smoothing < 1e100:
+        raise MixdistError(f"smoothing must be a number of 0 or more, not {smoothing!r}.")
+    pooling = POOLING * bool(smoothing) if pooling is None else check_share("pooling", pooling)
+    check_whole("max_iter", max_iter, 1)
+    check_above("tolerance", tolerance, 0)
+    mixture, starter = Mixture(problem, float(smoothing), pooling), Prototypes.plain(problem)
+    # EM cannot leave a share of 0, so even maximum likelihood starts from smoothed classes.
+    opening = Mixture(problem, max(smoothing, 2 * SMOOTHING), 1)
+
+    def run(start: Rows) -> Climb:
+        labels, _ = starter.costs_from(start).cheapest(problem.encoded, problem.workers)
+        return mixture.climb(opening.from_labels(labels, k), max(tolerance, _ROUGH), max_iter)
+
+    starts = choose_starts(starter, k, init, rng)
+    problem.encoded.fused_for(k)
+    work = len(problem) * problem.encoded.width * k if len(problem) > 1000 else 0
+    climbs = problem.workers.map(run, starts, work=10 * work, title=f"Starts for k = {k}")
+    best = climbs[int(first_least(np.array([-each.expected.log_likelihood for each in climbs])))]
+    last = mixture.climb(best.classes, tolerance, max_iter)
+    last = replace(last, passes=best.passes + last.passes - 1)
+    return replace(classified(mixture, last), starts=len(starts))
+
+
+def classified(mixture: Mixture, climb: Climb) -> Clustering:
+    """Each row in its most probable class, with the model's statistics as details."""
+    problem, classes, k = mixture.problem, climb.classes, len(climb.classes.sizes)
+    costs = mixture.costs(classes)
+    labels, least = costs.cheapest(problem.encoded, problem.workers)
+    partition, notes = Partition.of(problem.encoded, problem.weights, labels, k), []
+    if partition.refill(least):
+        notes.append("Some classes were most probable for no row, and got the least likely ones.")
+
+    # Densities are per unit of the user's own, not of the scaled columns.
+    spans = np.array([view.span for view in problem.view.numeric])
+    weights = mixture.column_weights[len(problem.encoded.codes) :]
+    shift = (weights * np.log(spans) * climb.expected.moments[0].sum(axis=1)).sum()
+    log_likelihood, parameters = float(climb.expected.log_likelihood - shift), mixture.parameters(k)
+    bic = float(parameters * np.log(problem.weights.sum()) - 2 * log_likelihood)
+    details: dict[str, Any] = {
+        "probabilities": Deferred(_probabilities),
+        "log_likelihood": log_likelihood,
+        "parameters": parameters,
+        "bic": bic,
+        "icl": Deferred(_icl, bic),
+        "entropy": Deferred(_relative_entropy),
+        "classes": Deferred(_class_table, classes),
+    }
+    return Clustering(
+        partition.labels,
+        -log_likelihood,
+        costs,
+        _centers(partition, mixture),
+        climb.converged,
+        climb.passes,
+        details=details,
+        notes=tuple(notes),
+    )
+
+
+def _centers(partition: Partition, mixture: Mixture) -> Rows:
+    """The members' means and commonest levels or, where levels have an order, their median."""
+    centers, slots = partition.modes(), partition.rows.slots
+    for r, view in enumerate(mixture.problem.view.categorical):
+        if view.column.kind != "nominal":
+            running = partition.counts[slots[r] : slots[r + 1]].cumsum(axis=0)
+            medians = (running >= running[-1] / 2).argmax(axis=0)
+            centers.codes[r] = np.where(running[-1] > 0, medians, centers.codes[r])
+    return centers
+
+
+def _probabilities(fit: Fit) -> pd.DataFrame:
+    rows, _, places = fit.with_weightless(fit.problem.view, fit.problem.encoded)
+    by_row = memberships(fit.costs.matrix(rows)[:, fit.order])[places]
+    by_row[places < 0] = np.nan
+    return pd.DataFrame(by_row, fit.problem.table.cells.index, pd.RangeIndex(fit.k, name="cluster"))
+
+
+def _uncertainty(fit: Fit) -> float:
+    """The summed entropy of the rows' memberships, in nats."""
+    rows, total = fit.problem.encoded, 0.0
+    for block in blocks(len(rows), 2**20 // fit.k):
+        entropies = entropy_terms(memberships(fit.costs.matrix(rows.take(block)))).sum(axis=1)
+        total += (entropies * fit.problem.weights[block]).sum()
+    return float(total * np.log(2))
+
+
+def _icl(bic: float, fit: Fit) -> float:
+    return bic + 2 * _uncertainty(fit)
+
+
+def _relative_entropy(fit: Fit) -> float:
+    """1 if every row's class is certain, and 0 if none is known at all."""
+    most = fit.problem.weights.sum() * np.log(fit.k)
+    return float(1 - _uncertainty(fit) / most) if most else 1.0
+
+
+def _class_table(classes: Classes, fit: Fit) -> pd.DataFrame:
+    """The parameters, with a column for each cluster."""
+    view, slots = fit.problem.view, fit.problem.encoded.slots
+    lines: dict[tuple[Any, Any], Floats] = {("(class)", "share"): classes.sizes}
+    for column, first in zip(view.categorical, slots, strict=False):
+        levels = column.levels
+        for place in column.column.display_order(levels):
+            lines[column.column.name, levels[place]] = classes.shares[first + place]
+    for numeric, means, variances in zip(
+        view.numeric, classes.means, classes.variances, strict=True
+    ):
+        low = numeric.low + numeric.column.unit.origin
+        lines[numeric.column.name, "mean"] = low + numeric.span * means
+        lines[numeric.column.name, "sd"] = numeric.span * np.sqrt(variances)
+    index = pd.MultiIndex.from_tuples(list(lines), names=["column", "parameter"])
+    values = np.array(list(lines.values()))[:, fit.order]
+    return pd.DataFrame(values, index, pd.RangeIndex(fit.k, name="cluster"))

@@ -1,0 +1,50 @@
+"""Numeric columns on a scale between their ranks and their values."""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from mixdist.arrays import Floats
+from mixdist.measures.view import NumericView
+from mixdist.table.schema import Column
+
+_STRETCHES = 32
+
+
+@dataclass(frozen=True, eq=False)
+class WarpedView(NumericView):
+    """A rising, piecewise linear map from the values at `knots` to `heights` from 0 to 1."""
+
+    is_linear: ClassVar[bool] = False
+
+    knots: Floats = field(default_factory=lambda: np.zeros(0))
+    heights: Floats = field(default_factory=lambda: np.zeros(0))
+
+    @classmethod
+    def between(cls, column: Column, values: Floats, counts: Floats, power: float) -> "WarpedView":
+        """Each stretch between quantiles is its width to `power`, times its share to the rest.
+
+        A power of 0 gives ranks. At a half, gaps between clusters stay visible and skew is tamed.
+        No stretch counts as wider than the bulk of the column, so an outlier cannot flatten it.
+        """
+        ranks = (counts.cumsum() - counts / 2) / counts.sum()
+        places = ranks.searchsorted(np.linspace(0, 1, _STRETCHES + 1) - 1e-12)
+        places = np.unique(np.minimum(places, len(values) - 1))
+        widths, shares = np.diff(values[places]), np.maximum(np.diff(ranks[places]), 1e-15)
+        order = np.argsort(widths / shares)
+        middle = order[shares[order].cumsum().searchsorted(shares.sum() / 2 - 1e-12)]
+        relative = np.minimum(widths * shares[middle] / widths[middle], 1)
+        heights = np.append(0, (relative**power * shares ** (1 - power)).cumsum())
+        heights /= heights[-1]
+        spread = NumericView.spread(np.interp(values, values[places], heights), counts)
+        return cls(column, 0.0, 1.0, *spread, knots=values[places], heights=heights)
+
+    def encode(self, cells: NDArray[Any], out: Floats) -> None:
+        """Write the heights. A value beyond the fitted range is at its end."""
+        out[:] = np.interp(cells, self.knots, self.heights)
+
+    def decode(self, scaled: Floats) -> pd.Index:
+        return self.column.unit.restore(np.interp(scaled, self.heights, self.knots))
