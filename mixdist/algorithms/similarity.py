@@ -79,7 +79,8 @@ def woc(
     """As `cil`, but each cluster weights a column by how compact and how unlike the rest it is.
 
     Under a measure, two levels are as similar as 1 - T / Tmax, where Tmax is the greatest entry of
-    all the level tables.
+    all the level tables. A small cluster is then often absorbed, most of all in batch. It is
+    refilled with one row, and the result says that it did not converge.
     """
     if problem.measure:
         problem.split_measure("woc")
@@ -231,6 +232,7 @@ def _online(model: _Similarity, start: Ints, max_iter: int, refill: bool) -> Clu
     labels = partition.labels.copy()
     labels[start] = np.arange(k)
 
+    seen: set[int] = set()
     passes, moved = 0, 1
     while moved and passes < max_iter:
         known = model.likeness.times(state.profiles.shares), state.profiles.means
@@ -243,6 +245,9 @@ def _online(model: _Similarity, start: Ints, max_iter: int, refill: bool) -> Clu
             partition.refill(model.costs(state).at(rows, labels))
             labels = partition.labels
         state = model.update(partition, state) if moved else state
+        if (labelling := hash(labels.tobytes())) in seen:  # it has settled, or it cycles
+            break
+        seen.add(labelling)
 
     costs = model.costs(state)
     objective = float(np.einsum("i,i", costs.at(rows, labels), weights))

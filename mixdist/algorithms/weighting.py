@@ -1,5 +1,6 @@
 """k-modes with learnt weights for the columns."""
 
+import numbers
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,7 +57,7 @@ def wkm(
     if isinstance(smoothing, str):
         check_choice("smoothing", smoothing, ["auto"])
         model.smoothing = model.mean_dispersion() / (k if model.per_cluster else 1)
-    elif smoothing != 0:
+    elif not isinstance(smoothing, numbers.Real) or smoothing != 0:
         model.smoothing = check_above("smoothing", smoothing, 0)
     return best_of_starts(model, k, rng, init, max_iter, empty)
 
