@@ -4,13 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mixdist.arrays import Bools, Floats, Ints, first_least, members_of, to_single
-from mixdist.engine.distance import Distance
+from mixdist.arrays import Bools, Floats, Ints, blocks, members_of, to_single
+from mixdist.engine.distance import STRIP, Distance, DistanceCosts
 from mixdist.engine.rows import Rows
 from mixdist.engine.search import Search, group_neighborhoods
+from mixdist.limits import require_memory
 from mixdist.workers import Workers
 
 _FIRST_LIST = 4
+_LISTED_AT_ONCE = 2**21
+_TOO_MANY_TIES = 'So many rows are equally far apart that "pam" would suit them better.'
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,38 +73,42 @@ def next_layer(
     anchor = np.zeros(len(rows), dtype=bool)
     if not printed:
         anchor[_peak_then_falling(mass * (interval * interval), precedence)[:k]] = True
-        parent = _representatives(distance, rows, opener, anchor, precedence)
+        parent = _representatives(search, opener, anchor, precedence)
     elif k <= np.count_nonzero(opener == np.arange(len(rows))) < len(rows):
         parent = opener
     else:  # the layer stalled or overshot
         anchor[visits[:k]] = True
-        parent = _representatives(distance, rows, np.zeros_like(opener), anchor, precedence)
+        parent = _representatives(search, np.zeros_like(opener), anchor, precedence)
     return Layer(objects, mass, near.q, near.radius, density, interval, parent, anchor)
 
 
 def _neighborhoods(search: Search, size: int, least_q: int) -> _Neighborhoods:
     """Lengthen each list until distance per rank has fallen and no tie is cut off."""
     q, radius = np.zeros(size, dtype=np.int64), np.zeros(size)
-    pending, length = np.arange(size), min(_FIRST_LIST, size - 1)
-    links, shortest = [], None
-    while len(pending):
-        distances, others = search.nearest_others(pending, length)
+    length = min(_FIRST_LIST, size - 1)
+    batches, links, shortest = [(np.arange(size), length)], [], None
+    while batches:
+        asked, length = batches.pop()
+        distances, others = search.nearest_others(asked, length)
         distances = to_single(distances)
         shortest = shortest or (others, distances)
 
         g = np.arange(2, length + 1)
         falls = distances[:, 1:] * (g - 1) < distances[:, :-1] * g * (1 - 1e-6)
-        first_fall = np.column_stack([falls, np.ones(len(pending), dtype=bool)]).argmax(axis=1)
-        q[pending] = np.maximum(first_fall, least_q)  # g - 2, where g = length + 1 for no fall
-        reach = np.where(q[pending] > 0, distances[np.arange(len(pending)), q[pending] - 1], 0)
-        radius[pending] = reach
+        first_fall = np.column_stack([falls, np.ones(len(asked), dtype=bool)]).argmax(axis=1)
+        q[asked] = np.maximum(first_fall, least_q)  # g - 2, where g = length + 1 for no fall
+        reach = np.where(q[asked] > 0, distances[np.arange(len(asked)), q[asked] - 1], 0)
+        radius[asked] = reach
 
         done = (falls.any(axis=1) & (distances[:, -1] > reach)) | (length == size - 1)
-        lines, places = np.nonzero(
-            (distances <= reach[:, None]) & (done & (q[pending] > 0))[:, None]
-        )
-        links.append((pending[lines], others[lines, places], distances[lines, places]))
-        pending, length = pending[~done], min(4 * length, size - 1)
+        lines, places = np.nonzero((distances <= reach[:, None]) & (done & (q[asked] > 0))[:, None])
+        links.append((asked[lines], others[lines, places], distances[lines, places]))
+        count = sum(len(owners) for owners, _, _ in links)
+        require_memory(6 * count, f"Sorting {count:,} neighbors", _TOO_MANY_TIES)
+
+        pending, length = asked[~done], min(4 * length, size - 1)
+        for part in blocks(len(pending), max(_LISTED_AT_ONCE // length, STRIP)):
+            batches.append((pending[part], length))
     assert shortest is not None
     owners, others, distances = map(np.concatenate, zip(*links, strict=True))
     return _Neighborhoods(q, radius, owners, others, distances, *shortest)
@@ -124,11 +131,9 @@ def _peak_then_falling(values: Floats, precedence: Ints) -> Ints:
     return np.append(precedence[0], rest[np.argsort(-values[rest], stable=True)])
 
 
-def _representatives(
-    distance: Distance, rows: Rows, group: Ints, anchor: Bools, precedence: Ints
-) -> Ints:
+def _representatives(search: Search, group: Ints, anchor: Bools, precedence: Ints) -> Ints:
     """A group's anchors if it has any, and otherwise its member first in precedence."""
-    anchors = precedence[anchor[precedence]]
+    rows, anchors = search.rows, precedence[anchor[precedence]]
     head = np.empty(len(rows), dtype=np.int64)
     groups, firsts = np.unique(group[precedence], return_index=True)
     head[groups] = precedence[firsts]
@@ -140,8 +145,7 @@ def _representatives(
     place[shared] = np.arange(len(shared))
     for number, members in zip(shared, members_of(place[group], len(shared)), strict=True):
         own = anchors[group[anchors] == number]
-        parent[members] = own[
-            first_least(to_single(distance.block(rows.take(members), rows.take(own))))
-        ]
+        costs = DistanceCosts(search.distance, rows.take(own), rounded=True)
+        parent[members] = own[costs.cheapest(rows.take(members), search.workers)[0]]
     parent[anchors] = anchors
     return parent

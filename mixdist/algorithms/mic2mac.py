@@ -1,6 +1,7 @@
 """Mic2Mac: from micro-clusters to macro-clusters, layer by layer."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from mixdist.algorithms.layers import Layer, next_layer
 from mixdist.algorithms.loop import Init
 from mixdist.algorithms.pam import row_positions
 from mixdist.algorithms.problem import Problem
+from mixdist.algorithms.starts import check_init
 from mixdist.arrays import Floats, Ints, to_single
 from mixdist.engine.distance import DistanceCosts
 from mixdist.engine.search import squared_totals
@@ -42,10 +44,18 @@ def mic2mac(
     own data sets. `rules="printed"` follows the paper, and keeps the k largest merging intervals
     when a layer stalls or overshoots. `ablation="I"` uses the measure `heom` instead of `emd`.
     `"II"` runs one layer, and then k-prototypes on its representatives from `init`.
+
+    The details name rows by their position in the table: the final `representatives`, each row's
+    representative in each of the `layers`, and each layer's `objects` with their densities and
+    merging intervals. `micro_clusters` number the groups of the first layer, and `tree_labels`
+    those of the last, which need not be the labels.
     """
     check_choice("rules", rules, ["repaired", "printed"])
     if ablation is not None:
         check_choice("ablation", ablation, ["I", "II"])
+    check_init(init)
+    if isinstance(init, pd.DataFrame) and ablation != "II":
+        raise MixdistError('mic2mac has starting rows only under ablation="II". Leave out init=.')
     if ablation == "I":
         problem = _with_plain_distance(problem)
     layers = _Layers.of(problem, k, rules == "printed", most=1 if ablation == "II" else None)
@@ -69,7 +79,9 @@ def mic2mac(
 
 def _with_plain_distance(problem: Problem) -> Problem:
     assert problem.measure is not None
-    if problem.measure.method.name not in ("emd", "heom"):
+    if problem.measure.method.name == "heom":
+        return problem
+    if problem.measure.method.name != "emd":
         raise MixdistError('ablation="I" has its own distance, "heom". Leave out measure=.')
     if "heom" not in problem.memo:
         measure, itself = MEASURES.configure("heom"), ALGORITHMS.configure("mic2mac").definition
@@ -133,18 +145,14 @@ class _Layers:
         return fit.by_row(np.unique(first_layer, return_inverse=True)[1], "micro_cluster")
 
     def objects(self, fit: Fit) -> pd.DataFrame:
-        fields = ["mass", "q", "radius", "density", "interval", "anchor"]
-        frames = [
-            pd.DataFrame(
-                {"layer": number, "position": fit.problem.firsts[layer.objects]}
-                | {name: getattr(layer, name) for name in fields}
-                | {"parent": fit.problem.firsts[layer.objects[layer.parent]]}
-            )
-            for number, layer in enumerate(self.layers, 1)
-        ]
-        if not frames:
-            return pd.DataFrame(columns=["layer", "position", *fields, "parent"])
-        return pd.concat(frames, ignore_index=True)
+        types = {"layer": int, "position": int, "mass": float, "q": int, "radius": float}
+        types |= {"density": float, "interval": float, "anchor": bool, "parent": int}
+        parts: list[dict[str, Any]] = [{name: np.zeros(0, dtype) for name, dtype in types.items()}]
+        for number, layer in enumerate(self.layers, 1):
+            positions = fit.problem.firsts[layer.objects]
+            named = {"position": positions, "parent": positions[layer.parent]}
+            parts.append(vars(layer) | named | {"layer": np.full(len(positions), number)})
+        return pd.DataFrame({name: np.concatenate([p[name] for p in parts]) for name in types})
 
 
 def _by_remoteness(problem: Problem) -> Ints:

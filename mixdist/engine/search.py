@@ -67,7 +67,11 @@ def squared_totals(distance: Distance, rows: Rows, weights: Floats, workers: Wor
         spread = (slopes * whole.deviations(means)).sum()
         by_slot = plain.tops.times(whole.counts)
         costs = LookupCosts(by_slot, means, slopes * weights.sum(), base=spread)
-        return costs.cheapest(rows, workers)[1] * plain.factor
+        sums = costs.cheapest(rows, workers)[1]
+        for table, codes in zip(plain.tops.tables, rows.codes, strict=True):
+            if table.diagonal().any():  # a row and its copies are not among the others
+                sums -= weights * table.diagonal()[codes]
+        return sums * plain.factor
 
     totals = np.zeros(len(rows))
 
