@@ -1,7 +1,5 @@
 """Partitioning around medoids, by the eager swaps of FasterPAM."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -16,6 +14,7 @@ from mixdist.engine.swapping import SwapSearch
 from mixdist.errors import check_whole
 
 _ROWS_FOR_STARTS = 1000
+_ROWS_IN_SAMPLE = 10_000
 
 
 @register_algorithm(
@@ -36,14 +35,14 @@ def pam(
 
     It accepts any measure. The starts compete on a sample, and the best is then improved on all
     rows until no swap of a medoid helps. Past `max_rows` distinct rows that last step uses a
-    sample of 10,000, and a note says so. Nearly empty rows are never medoids.
+    sample of at most 10,000, and a note says so. With gaps, only well-filled rows may be medoids.
     """
     check_whole("max_iter", max_iter, 1)
     notes: tuple[str, ...] = ()
     sample: Ints = np.arange(len(problem))
     weights = problem.weights
-    if len(problem) > check_whole("max_rows", max_rows, 1):
-        size = max(min(max_rows, 10_000), 10 * k)
+    size = max(min(check_whole("max_rows", max_rows, 1), _ROWS_IN_SAMPLE), 10 * k)
+    if len(problem) > max(max_rows, size):
         sample, weights = _sample(problem, size, rng)
         notes = (f"The medoids were chosen on a sample of {len(sample):,} distinct rows.",)
     searched = problem.among(sample, weights) if notes else problem
@@ -55,16 +54,15 @@ def pam(
     # A medoid is at 0 from itself, though under some measures not from its copies.
     labels[medoids], least[medoids] = np.arange(k), costs.at(costs.centers, np.arange(k))
     least[medoids] *= 1 - 1 / np.maximum(problem.weights[medoids], 1)
-    found = Clustering(
-        labels, float(np.einsum("i,i", least, problem.weights)), costs, costs.centers
-    )
-    details = {"medoids": Deferred(row_positions, medoids)}
-    return replace(
-        found,
-        converged=converged,
-        passes=passes,
+    return Clustering(
+        labels,
+        float(np.einsum("i,i", least, problem.weights)),
+        costs,
+        costs.centers,
+        converged,
+        passes,
         starts=problem.n_init,
-        details=details,
+        details={"medoids": Deferred(row_positions, medoids)},
         notes=notes,
     )
 

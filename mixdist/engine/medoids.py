@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mixdist.arrays import Floats, Ints, first_least, members_of
+from mixdist.arrays import Bools, Floats, Ints, blocks, first_least, members_of
 from mixdist.engine.distance import Distance
 from mixdist.engine.distinct import distinct_rows
 from mixdist.engine.rows import Rows
@@ -12,15 +12,16 @@ from mixdist.engine.sampling import thin
 from mixdist.workers import Workers
 
 MEDOID_SAMPLE = 5000  # a larger cluster's medoid is that of a sample
-_BLOCK_SHARE = 0.03
+_BLOCK_SHARE = 0.05
+_ROWS_FOR_BLOCKS = 1000
 
 
 def well_filled(rows: Rows, weights: Floats, at_least: int = 1) -> Ints:
     """The rows that are fit to be medoids.
 
     Skipping gaps makes a nearly empty row look central, though it says little of its cluster.
-    So a row must be in the best filled quarter, or share its gaps with so many rows that they
-    cannot be chance, as when a block of questions was skipped.
+    So a row must be in the best filled quarter. Or, if it has over a quarter as many values as
+    those, its gaps may be by design, as when a block of questions was skipped.
     """
     if not rows.has_gaps.any():
         return np.arange(len(rows))
@@ -28,13 +29,28 @@ def well_filled(rows: Rows, weights: Floats, at_least: int = 1) -> Ints:
     filled = presence.sum(axis=0)
     needed = np.bincount(filled, shares).cumsum().searchsorted(0.75)
     needed = min(needed, np.sort(filled)[-at_least])
-
     firsts, pattern = distinct_rows(rows.with_gaps_marked(0))
+    by_design = _by_design(presence[:, firsts], presence, shares)[pattern]
+    return np.flatnonzero((filled >= needed) | (by_design & (4 * filled > needed)))
+
+
+def _by_design(patterns: Bools, presence: Bools, shares: Floats) -> Bools:
+    """Which patterns of gaps have too many followers to be chance.
+
+    A follower lacks all that the pattern lacks. It may have stray gaps of its own besides, in up
+    to half of the other columns.
+    """
     rates = (presence * shares).sum(axis=1, keepdims=True)
-    by_chance = np.where(presence[:, firsts], rates, 1 - rates).prod(axis=0)
-    common = np.bincount(pattern, shares)
-    by_design = (common >= _BLOCK_SHARE) & (common >= 2 * by_chance) & (np.bincount(pattern) >= 5)
-    return np.flatnonzero((filled >= needed) | by_design[pattern])
+    by_chance = np.where(patterns, 1, 1 - rates).prod(axis=0)
+    sample, shares = thin(shares, _ROWS_FOR_BLOCKS, np.random.default_rng(0))
+    sampled = presence[:, sample].astype(np.float32)
+    found = np.empty(len(by_chance), dtype=bool)
+    for part in blocks(len(found), 1024):
+        own = patterns[:, part].T
+        follows = (~own @ sampled == 0) & (2 * sampled.sum(axis=0) >= own.sum(axis=1)[:, None])
+        enough = np.maximum(_BLOCK_SHARE, 2 * by_chance[part])
+        found[part] = (np.einsum("ij,j->i", follows, shares) >= enough) & (follows.sum(axis=1) >= 5)
+    return found
 
 
 def distance_totals(
