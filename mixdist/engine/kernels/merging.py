@@ -1,31 +1,106 @@
-"""Agglomeration by the updates of Lance and Williams."""
+"""Agglomeration by the updates of Lance and Williams.
+
+`pairs` = (condensed, places): the pair i < j is `condensed[places[i] + j]`.
+`clusters` = (names, weights, leaves). A cluster that was merged away has the weight 0.
+Each kernel makes the merges of `span`, and writes them to `merges` in SciPy's form.
+"""
 
 import numpy as np
 
 from mixdist.arrays import Floats, Ints
-from mixdist.engine.kernels.compiling import kernel
+from mixdist.engine.kernels.compiling import inline, kernel
 
-_AVERAGE, _WARD = 0, 1
+Pairs = tuple[Floats, Ints]
+Clusters = tuple[Ints, Floats, Floats]
+
+_AVERAGE, _WARD, _CENTROID = range(3)
+
+
+@inline
+def _cell(places: Ints, i: int, j: int) -> int:
+    return int(places[i] + j if i < j else places[j] + i)
+
+
+@inline
+def _merge(
+    pairs: Pairs, clusters: Clusters, rule: int, a: int, b: int, step: int, merges: Floats
+) -> None:
+    """The union takes the place of b."""
+    (condensed, places), (names, weights, leaves) = pairs, clusters
+    height, left, right = condensed[_cell(places, a, b)], weights[a], weights[b]
+    both = left + right
+    merges[step, 0], merges[step, 1] = names[a], names[b]
+    merges[step, 2], merges[step, 3] = height, leaves[a] + leaves[b]
+    names[b], weights[a], weights[b], leaves[b] = len(names) + step, 0, both, merges[step, 3]
+    for i in range(len(names)):
+        if weights[i] > 0 and i != b:
+            to_a, to_b = condensed[_cell(places, i, a)], condensed[_cell(places, i, b)]
+            if rule == _WARD:
+                merged = (left + weights[i]) * to_a + (right + weights[i]) * to_b
+                merged = (merged - weights[i] * height) / (both + weights[i])
+            else:
+                merged = (left * to_a + right * to_b) / both
+            if rule == _CENTROID:
+                merged -= left * right * height / both**2
+            else:  # not even rounding may bring the union nearer than both of its parts
+                nearer = to_a if to_a < to_b else to_b
+                merged = merged if merged > nearer else nearer
+            condensed[_cell(places, i, b)] = merged
 
 
 @kernel
-def merge_nearest(
-    condensed: Floats,
-    places: Ints,
-    clusters: tuple[Ints, Floats, Floats, Ints, Floats],
+def merge_mutual(
+    pairs: Pairs,
+    clusters: Clusters,
     rule: int,
-    first: int,
-    stop: int,
+    span: tuple[int, int],
+    chain: Ints,
+    depth: int,
+    merges: Floats,
+) -> int:
+    """Follow nearest neighbors until two are each other's. Returns the chain's new `depth`.
+
+    This takes quadratic time whatever the ties, but the merges come in no order of height.
+    """
+    (condensed, places), weights = pairs, clusters[1]
+    for step in range(span[0], span[1]):
+        if depth == 0:
+            chain[0], depth = 0, 1
+            while weights[chain[0]] == 0:
+                chain[0] += 1
+        while True:
+            a, b, least = chain[depth - 1], -1, np.inf
+            if depth > 1:  # the previous link wins a tie, or the chain could go round
+                b = chain[depth - 2]
+                least = condensed[_cell(places, a, b)]
+            for i in range(len(weights)):
+                if weights[i] > 0 and i != a and (b < 0 or condensed[_cell(places, a, i)] < least):
+                    b, least = i, condensed[_cell(places, a, i)]
+            if depth > 1 and b == chain[depth - 2]:
+                break
+            chain[depth], depth = b, depth + 1
+        depth -= 2
+        _merge(pairs, clusters, rule, a if a < b else b, b if a < b else a, step, merges)
+    return depth
+
+
+@kernel
+def merge_centroids(
+    pairs: Pairs,
+    clusters: Clusters,
+    span: tuple[int, int],
+    nearest: Ints,
+    bounds: Floats,
     merges: Floats,
 ) -> None:
-    """Make the merges from `first` to `stop`. The pair i < j is `condensed[places[i] + j]`.
+    """Always merge the nearest pair of all, as a union may be nearer than either of its parts.
 
-    Each cluster has a name, a weight (0 once merged away), a number of leaves, its nearest later
-    cluster, and a lower bound on the distance to that, which is checked only when it is the least.
+    Each cluster has its `nearest` later cluster, and a lower bound on the distance to that, which
+    is checked only when it is the least.
     """
-    names, weights, leaves, nearest, bounds = clusters
-    size = len(names)
-    for step in range(first, stop):
+    (condensed, places), weights = pairs, clusters[1]
+    size = len(weights)
+    for step in range(span[0], span[1]):
         while True:
             a, least = 0, np.inf
             for i in range(size - 1):
@@ -40,24 +115,9 @@ def merge_nearest(
                     if condensed[places[i] + j] < bounds[i] and weights[j] > 0:
                         nearest[i], bounds[i] = j, condensed[places[i] + j]
 
-        merges[step, 0] = names[a] if names[a] < names[b] else names[b]
-        merges[step, 1] = names[a] + names[b] - merges[step, 0]
-        merges[step, 2], merges[step, 3] = least, leaves[a] + leaves[b]
-        left, right = weights[a], weights[b]
-        both = left + right
-        names[b], weights[b], leaves[b] = size + step, both, merges[step, 3]
-        weights[a], bounds[a], bounds[b] = 0, np.inf, np.inf
+        _merge(pairs, clusters, _CENTROID, a, b, step, merges)
+        bounds[a] = bounds[b] = np.inf
         for i in range(size):
-            if weights[i] > 0 and i != b:
-                to_a = condensed[places[i] + a if i < a else places[a] + i]
-                cell = places[i] + b if i < b else places[b] + i
-                if rule == _WARD:
-                    merged = (left + weights[i]) * to_a + (right + weights[i]) * condensed[cell]
-                    merged = (merged - weights[i] * least) / (both + weights[i])
-                else:
-                    merged = (left * to_a + right * condensed[cell]) / both
-                    merged -= 0 if rule == _AVERAGE else left * right * least / both**2
-                condensed[cell] = merged
-                owner, other = (i, b) if i < b else (b, i)
-                if merged < bounds[owner]:
-                    nearest[owner], bounds[owner] = other, merged
+            owner, other = (i, b) if i < b else (b, i)
+            if weights[i] > 0 and i != b and condensed[places[owner] + other] < bounds[owner]:
+                nearest[owner], bounds[owner] = other, condensed[places[owner] + other]
