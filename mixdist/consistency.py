@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from mixdist.algorithms.method import Method
+from mixdist.algorithms.problem import Problem
 from mixdist.arguments import read_call
-from mixdist.arrays import Floats, Ints, blocks
+from mixdist.arrays import Bools, Floats, Ints, blocks
 from mixdist.diagnostics.order import Blocks, quadruples
-from mixdist.errors import MixdistError, listing
+from mixdist.errors import MixdistError, check_flag, listing
 from mixdist.measures.definition import ConfiguredMeasure
 from mixdist.results.dissimilarity import Dissimilarity
 from mixdist.table.columns import read_column
@@ -37,7 +38,7 @@ def label_order_consistency(
     clustering is involved.
 
     The table, the formula and the keywords are those of `fit`. In place of the table and a measure
-    it also takes a `Dissimilarity`, followed by the classes.
+    it also takes a `Dissimilarity`, followed by the classes; every row then counts once.
 
     Parameters
     ----------
@@ -53,26 +54,23 @@ def label_order_consistency(
     >>> md.label_order_consistency(table, "rank ~ x", measure="gower")
     0.5
     """
+    check_flag("detail", detail)
+    ordinal = keywords.get("ordinal")
     if table_and_formula and isinstance(given := table_and_formula[0], Dissimilarity):
+        others = {"data": data, "formula": formula, **keywords, "ordinal": None}
+        others["measure"] = None if measure == "udm" else measure
+        if unused := [name for name, value in others.items() if value is not None]:
+            raise MixdistError(
+                f"A Dissimilarity is already measured, so {listing(unused)} would have no effect. "
+                "Pass the table in its place."
+            )
         truth = table_and_formula[1] if len(table_and_formula) > 1 else truth
-        codes, names = _classes(
-            None if truth is None else aligned(given.index, truth, "truth"), None
-        )
-        between = _from_matrix(given, codes)
+        between, names = _from_matrix(given, truth, ordinal)
     else:
         call = label_order_consistency
         table, workers = read_call(call, table_and_formula, data, formula, keywords, truth)
         problem, _ = Method.of("pam", measure).prepare(table, 1, workers)
-        codes, names = _classes(table.truth, keywords.get("ordinal"), problem.inverse >= 0)
-        members = []
-        for rows in (np.flatnonzero(codes == code) for code in range(len(names))):
-            weights = np.bincount(problem.inverse[rows], table.weights[rows]).astype(float)
-            members.append((problem.encoded.take(np.flatnonzero(weights)), weights[weights > 0]))
-
-        def between(i: int, j: int) -> Iterator[tuple[Floats, Floats, Floats]]:
-            (a, left), (b, right) = members[i], members[j]
-            for part in blocks(len(b), 2**22 // len(a)):
-                yield problem.distance.between(a, b.take(part), problem.workers), left, right[part]
+        between, names = _from_table(problem, ordinal)
 
     found = quadruples(between, len(names))
     if not detail:
@@ -80,7 +78,7 @@ def label_order_consistency(
     return found.assign(**{end: [names[code] for code in found[end]] for end in found.columns[:4]})
 
 
-def _classes(truth: pd.Series | None, ordinal: Any, used: Any = True) -> tuple[Ints, list[Any]]:
+def _classes(truth: pd.Series | None, ordinal: Any, used: Bools) -> tuple[Ints, list[Any]]:
     """Each row's class as its rank among those that occur, or -1, and their names."""
     if truth is None:
         raise MixdistError("Give the ordered classes, as truth= or on the left of the formula.")
@@ -99,12 +97,31 @@ def _classes(truth: pd.Series | None, ordinal: Any, used: Any = True) -> tuple[I
     return codes[:-1] - 1, names
 
 
-def _from_matrix(distances: Dissimilarity, codes: Ints) -> Blocks:
+def _from_table(problem: Problem, ordinal: Any) -> tuple[Blocks, list[Any]]:
+    codes, names = _classes(problem.table.truth, ordinal, problem.inverse >= 0)
+    members = []
+    for rows in (np.flatnonzero(codes == code) for code in range(len(names))):
+        weights = np.bincount(problem.inverse[rows], problem.table.weights[rows]).astype(float)
+        members.append((problem.encoded.take(np.flatnonzero(weights)), weights[weights > 0]))
+
+    def between(i: int, j: int) -> Iterator[tuple[Floats, Floats, Floats]]:
+        (a, left), (b, right) = members[i], members[j]
+        for part in blocks(len(b), 2**22 // len(a)):
+            yield problem.distance.between(a, b.take(part), problem.workers), left, right[part]
+
+    return between, names
+
+
+def _from_matrix(distances: Dissimilarity, truth: Any, ordinal: Any) -> tuple[Blocks, list[Any]]:
     square = distances.to_numpy()
-    square[np.isnan(square)] = np.nanmean(distances.condensed)
+    unknown = np.isnan(square)
+    truth = None if truth is None else aligned(distances.index, truth, "truth")
+    # A row that can be compared with no other has no value, and takes no part.
+    codes, names = _classes(truth, ordinal, unknown.sum(axis=1) < len(square) - 1)
+    square[unknown] = np.nanmean(distances.condensed)
 
     def between(i: int, j: int) -> Iterator[tuple[Floats, Floats, Floats]]:
         block = square[np.ix_(codes == i, codes == j)]
         yield block, np.ones(block.shape[0]), np.ones(block.shape[1])
 
-    return between
+    return between, names
