@@ -5,7 +5,7 @@ EXTRA_plugins = [test]
 EXTRA_lint = [lint]
 EXTRA_bench = [bench]
 
-.PHONY: demo test test-plugins lint bench
+.PHONY: demo test test-plugins lint bench papers quality
 .PRECIOUS: .venv-%/installed
 
 # make demo, or: make demo CSV=survey.csv ARGS='--k 3 --formula "~ . - income"'
@@ -28,6 +28,12 @@ lint: .venv-lint/installed
 
 bench: .venv-bench/installed
 	.venv-bench/bin/python -m benchmarks $(ARGS)
+
+papers: .venv-demo/installed
+	.venv-demo/bin/python -m benchmarks.papers $(ARGS)
+
+quality: .venv-bench/installed
+	.venv-bench/bin/python -m benchmarks.quality $(ARGS)
 
 .venv-%/installed: setup.cfg
 	$(PYTHON) -m venv .venv-$*

@@ -8,12 +8,13 @@ from mixdist.algorithms.frequencies import Frequencies, level_costs
 from mixdist.algorithms.loop import Init, best_of_starts, best_run, wants_refill
 from mixdist.algorithms.problem import Problem
 from mixdist.algorithms.starts import check_init, choose_starts
-from mixdist.arrays import Floats, Ints
+from mixdist.arrays import Ints
 from mixdist.engine.costs import LookupCosts
 from mixdist.engine.online import sweep_by_entropy
 from mixdist.engine.partition import Partition
 from mixdist.engine.rows import Rows
 from mixdist.errors import check_choice
+from mixdist.measures.formulas import x_log_x
 
 
 @register_algorithm(
@@ -65,7 +66,7 @@ def _online(
     partition.refill(problem.weights)  # rows too light to gain by moving leave clusters empty
 
     sizes, counts = partition.sizes, partition.counts
-    by_slot = _x_log_x(sizes + 1) - _x_log_x(sizes) - _x_log_x(counts + 1) + _x_log_x(counts)
+    by_slot = x_log_x(sizes + 1) - x_log_x(sizes) - x_log_x(counts + 1) + x_log_x(counts)
     costs = level_costs(problem.encoded, by_slot, sizes)
     return Clustering(
         partition.labels, _entropy(partition), costs, partition.modes(), not moved, passes
@@ -86,11 +87,5 @@ class _LogShares(Frequencies[LookupCosts]):
 
 
 def _entropy(partition: Partition) -> float:
-    total = (
-        partition.rows.width * _x_log_x(partition.sizes).sum() - _x_log_x(partition.counts).sum()
-    )
+    total = partition.rows.width * x_log_x(partition.sizes).sum() - x_log_x(partition.counts).sum()
     return float(max(total, 0) / partition.sizes.sum())
-
-
-def _x_log_x(counts: Floats) -> Floats:
-    return np.asarray(counts * np.log(np.maximum(counts, 1e-300)))

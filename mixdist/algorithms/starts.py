@@ -117,7 +117,12 @@ def _huang(model: Model[Any], k: int, rng: np.random.Generator) -> list[Ints]:
 def _nearest_real(model: Model[Any], rows: Rows) -> Ints:
     chosen: list[int] = []
     for row in blocks(len(rows), 1):
-        chosen.append(_best(-_costs_to(model, rows.take(row)), chosen))
+        costs, wanted = _costs_to(model, rows.take(row)), rows.take(row)
+        if wanted.has_gaps.any() or model.problem.encoded.has_gaps.any():
+            # Gaps cost nothing, so among equally near rows take one that has the same cells.
+            unlike = (model.problem.encoded.presence != wanted.presence).sum(axis=0)
+            costs += 1e-9 * (costs.max() or 1) * unlike
+        chosen.append(_best(-costs, chosen))
     return np.array(chosen)
 
 

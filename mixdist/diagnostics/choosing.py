@@ -18,6 +18,7 @@ from mixdist.diagnostics.resampling import Sampler, shuffled
 from mixdist.diagnostics.silhouette import mean_widths
 from mixdist.errors import MixdistError, check_whole, counted, listing
 from mixdist.limits import MAX_CLUSTERS
+from mixdist.measures.formulas import entropy_terms
 from mixdist.table.table import Table
 
 DEFAULT_KS = range(2, 11)
@@ -25,6 +26,7 @@ CHOOSING_ROWS = 2000
 
 _BASELINE_ROWS = 1000
 _NEARLY_BEST = 0.03  # bits for each row
+_WORTHWHILE = 0.4  # of the best return that any k gets on the bits of its labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,15 +58,15 @@ class Search:
         ks = pd.Index([fit.k for fit in self.fits], name="k")
         table = pd.DataFrame(
             {
+                "net_evidence": _net(self.evidence, self.fits),
                 "evidence": self.evidence,
                 "silhouette": [each.overall for each in mean_widths(self.fits, self.seed)],
                 "objective": [fit.found.objective for fit in self.fits],
             },
             ks,
         ).join(self._baseline())
-        return table[
-            ["evidence", "evidence_shuffled", "silhouette", "silhouette_shuffled", "objective"]
-        ]
+        shown = ["evidence", "evidence_shuffled", "silhouette", "silhouette_shuffled"]
+        return table[["net_evidence", *shown, "objective"]]
 
     def _baseline(self) -> pd.DataFrame:
         rng, first = np.random.default_rng(self.seed), self.fits[0]
@@ -107,7 +109,7 @@ def possible_ks(problem: Problem, asked: list[int] | None) -> list[int]:
 def choose_k(
     problem: Problem, algorithm: ConfiguredAlgorithm, asked: list[int] | None, seed: int
 ) -> Choice:
-    """Take the least k whose evidence is within 0.03 bits for each row of the greatest."""
+    """Take the least k whose net evidence is within 0.03 bits for each row of the greatest."""
     ks, notes = possible_ks(problem, asked), []
     if asked and len(ks) < len(asked):
         notes.append(
@@ -133,7 +135,8 @@ def choose_k(
     evidence = np.array(
         [judge(labels, fit.k) for labels, fit in zip(labellings, fits, strict=True)]
     )
-    best = fits[int((evidence >= evidence.max() - _NEARLY_BEST).argmax())]
+    net = _net(evidence, fits)
+    best = fits[int((net >= net.max() - _NEARLY_BEST).argmax())]
     if evidence.max() <= _NEARLY_BEST:
         notes.append(
             "The data support no clusters: no k describes the rows better than a single group does."
@@ -143,6 +146,17 @@ def choose_k(
     if best.problem.table.cells is not problem.table.cells:
         best = Fit.of(problem, algorithm, best.k, seed)
     return Choice(best, Search(fits, evidence, sample, seed), tuple(notes))
+
+
+def _net(evidence: Floats, fits: list[Fit]) -> Floats:
+    """Evidence, less a charge on the entropy of the labels.
+
+    Real columns stay dependent within any clusters, so further splits always gain a little. They
+    must gain at a fair part of the rate at which the best split did.
+    """
+    bits = np.array([entropy_terms(fit.sizes / fit.sizes.sum()).sum() for fit in fits])
+    best_rate = max((evidence / np.maximum(bits, 1)).max(), 0)
+    return np.asarray(evidence - _WORTHWHILE * best_rate * bits)
 
 
 def _fits_to(

@@ -65,7 +65,9 @@ def _log_marginal(counts: Floats, prior: Floats) -> float:
 def _normal_gain(values: Floats, labels: Ints, weights: Floats, k: int, step: float) -> float:
     """What a mean for each cluster gains over one for all, less Schwarz's penalty."""
     weights, values = np.where(np.isnan(values), 0, weights), np.nan_to_num(values)
-    present, sums = (np.bincount(labels, each, k).astype(float) for each in (weights, weights * values))
+    present, sums = (
+        np.bincount(labels, each, k).astype(float) for each in (weights, weights * values)
+    )
     size, squares = present.sum(), (weights * values**2).sum()
     if size < 2:
         return 0.0

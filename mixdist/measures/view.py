@@ -183,7 +183,9 @@ class View:
         columns: dict[Hashable, Any] = {}
         for view, codes in zip(self.categorical, rows.codes, strict=True):
             if isinstance(view, LevelView):
-                columns[view.column.name] = view.column.categorical(np.append(view.kept, -1).take(codes, mode="clip"))
+                columns[view.column.name] = view.column.categorical(
+                    np.append(view.kept, -1).take(codes, mode="clip")
+                )
             else:
                 known = np.where(codes < len(view.counts), codes.astype(int), -1)
                 bins = pd.Index(view.levels)

@@ -133,14 +133,14 @@ def _classes(table: pd.DataFrame) -> Section:
 
 def _criteria(criteria: pd.DataFrame, chosen: int) -> Section:
     rows = [
-        [str(k), *map(decimals, row.iloc[:4]), "chosen" * (k == chosen)]
+        [str(k), *map(decimals, row.iloc[:5]), "chosen" * (k == chosen)]
         for k, row in criteria.iterrows()
     ]
     footer = (
-        "Evidence is the bits saved on each row by describing it with the clusters, after paying for "
-        "them. The least k within 0.03 of the best is chosen."
+        "Evidence is the bits that the clusters save on each row. Net of a charge for each further "
+        "split, the least k within 0.03 of the best is chosen."
     )
-    header = ["k", "evidence", "shuffled", "silhouette", "shuffled", ""]
+    header = ["k", "net", "evidence", "shuffled", "silhouette", "shuffled", ""]
     return Section("Choice of k", header, rows[:30], footer)
 
 
