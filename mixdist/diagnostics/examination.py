@@ -10,11 +10,12 @@ import pandas as pd
 from mixdist.algorithms.fit import Fit
 from mixdist.arrays import Floats, Ints
 from mixdist.diagnostics.association import structure_notes
-from mixdist.diagnostics.information import level_counts, separation
+from mixdist.diagnostics.information import level_counts, reproduced, separation
 from mixdist.diagnostics.margins import tied_share
-from mixdist.diagnostics.resampling import Refitter, Sampler, shuffled
+from mixdist.diagnostics.resampling import Refitter, Sampler, as_levels, shuffled
 from mixdist.diagnostics.silhouette import MeanWidths, mean_widths
 from mixdist.diagnostics.stability import DISSOLVED, bootstrap_jaccard, split_strength
+from mixdist.engine.rows import Rows
 from mixdist.errors import listing
 from mixdist.measures.view import ColumnView
 from mixdist.table.table import Table
@@ -25,6 +26,9 @@ GLANCE_ROWS = 1000  # for the one shuffled copy behind a summary
 _SHUFFLED_COPIES = 5
 _SMALL_CLUSTER = 5
 _DECIDES = 0.8
+_LEADS = 0.6
+_REPRODUCES = 0.9
+_FINE_BINS = 32  # for one numeric column; two have a quarter as many each
 _MANY_TIES = 0.1
 _NO_BETTER = 0.01
 
@@ -60,7 +64,7 @@ class Examination:
     @cached_property
     def separation(self) -> pd.DataFrame:
         """Each column's share of the separation."""
-        return separation(self.counts)
+        return separation(self.counts, self.fit.sizes.sum())
 
     @cached_property
     def ties(self) -> float:
@@ -134,20 +138,31 @@ class Examination:
         if len(self.counts) > 1 and self.widths.overall < self.shuffled_width + _NO_BETTER:
             return [
                 f"The silhouette ({self.widths.overall:.2f}) is no better than with each column "
-                f"shuffled on its own ({self.shuffled_width:.2f}). These clusters may be arbitrary: "
-                "see diagnostics()."
+                f"shuffled on its own ({self.shuffled_width:.2f}). These clusters may be "
+                "arbitrary: see diagnostics()."
             ]
         return []
 
     def _on_columns(self) -> list[str]:
         shares = self.separation["share"].sort_values(ascending=False, kind="stable")
         for count in (1, 2):
-            if len(shares) >= 2 * count and (share := shares.iloc[:count].sum()) >= _DECIDES:
+            if len(shares) < 2 * count:
+                break
+            names, share = shares.index[:count], shares.iloc[:count].sum()
+            # Other columns borrow from those they go with, so the shares alone can miss it.
+            if share >= _DECIDES or (share >= _LEADS and self._reproduced(names) >= _REPRODUCES):
                 return [
-                    f"The clusters are decided almost wholly by {listing(shares.index[:count])}, "
+                    f"The clusters are decided almost wholly by {listing(names)}, "
                     f"with {share:.0%} of the separation."
                 ]
         return []
+
+    def _reproduced(self, names: pd.Index) -> float:
+        table, labels = self._sample
+        view, rows = as_levels(table, _FINE_BINS // len(names) ** 2)
+        kept = [r for r, each in enumerate(view.columns) if each.column.name in list(names)]
+        chosen = Rows.of(len(rows), rows.codes[kept], rows.sizes[kept])
+        return reproduced(chosen, table.weights, labels, self.fit.k)
 
     @cached_property
     def _sample(self) -> tuple[Table, Ints]:

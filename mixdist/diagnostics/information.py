@@ -6,6 +6,7 @@ import pandas as pd
 from mixdist.algorithms.fit import Fit
 from mixdist.arrays import Floats, Ints
 from mixdist.diagnostics.agreement import crossed
+from mixdist.engine.distinct import distinct_rows
 from mixdist.engine.partition import Partition
 from mixdist.engine.rows import Rows
 from mixdist.measures.counts import divide
@@ -13,6 +14,7 @@ from mixdist.measures.definition import DEFAULT_BINS
 from mixdist.measures.formulas import entropy_terms
 from mixdist.measures.view import BinnedView, ColumnView
 
+_ROWS_IN_A_CELL = 5
 _PRIOR_ROWS = 2.0  # each cluster's shares lean this many rows' worth on the whole table's
 
 
@@ -36,9 +38,14 @@ def level_counts(fit: Fit) -> dict[ColumnView, Floats]:
     return {view: found[view] for view in problem.view.columns}
 
 
-def separation(counts: dict[ColumnView, Floats]) -> pd.DataFrame:
-    """Each column's mutual information with the clusters, its share of all, and Cramer's V."""
+def separation(counts: dict[ColumnView, Floats], total: float | None = None) -> pd.DataFrame:
+    """Each column's mutual information with the clusters, its share of all, and Cramer's V.
+
+    A gap tells nothing, so information is spread over the `total` weight of all rows.
+    """
+    present = np.array([table.sum() for table in counts.values()])
     information = np.array([_information(table) for table in counts.values()])
+    information *= present / (total or present.max())
     return pd.DataFrame(
         {
             "share": divide(information, information.sum()),
@@ -55,6 +62,19 @@ def cramers_v(table: Floats) -> float:
     free = min(np.count_nonzero(rows), np.count_nonzero(columns)) - 1
     phi = divide(table**2, np.outer(rows, columns)).sum() - 1
     return float(np.sqrt(max(phi, 0) / free)) if free > 0 else 0.0
+
+
+def reproduced(rows: Rows, weights: Floats, labels: Ints, k: int) -> float:
+    """Goodman and Kruskal's lambda: how far the cross-table of these columns gives the clusters.
+
+    It is 0 if that table has so many cells that it would give any labels.
+    """
+    firsts, cells = distinct_rows(rows)
+    if len(firsts) * _ROWS_IN_A_CELL > len(rows):
+        return 0.0
+    table = crossed(cells, labels, weights, len(firsts), k)
+    largest = table.sum(axis=0).max()
+    return float(divide(table.max(axis=1).sum() - largest, table.sum() - largest))
 
 
 def predictive_gains(rows: Rows, weights: Floats, labels: Ints, k: int) -> Floats:

@@ -83,12 +83,12 @@ def shuffled(table: Table, rng: np.random.Generator) -> Table:
 
 
 def as_levels(table: Table, bins: int) -> tuple[View, Rows]:
-    """The columns that vary, with numeric ones cut by rank: a view that favours no measure."""
+    """The columns that count, with numeric ones cut by rank: a view that favours no measure."""
     view = View(
         [
             BinnedView.of(table, column, bins) if column.kind == "numeric" else LevelView.of(column)
             for column in table.schema.used
-            if column.varies
+            if column.varies and table.column_weight(column.name)
         ]
     )
     return view, view.encode(table.cells)
