@@ -6,7 +6,6 @@ from mixdist.arrays import Floats, Ints
 from mixdist.diagnostics.agreement import crossed
 from mixdist.diagnostics.resampling import Refitter, rows_of
 from mixdist.measures.counts import divide
-from mixdist.measures.formulas import pairs_among
 from mixdist.table.table import Table
 from mixdist.workers import Workers
 
@@ -35,6 +34,7 @@ def split_strength(refit: Refitter, table: Table, rng: np.random.Generator) -> f
     """Prediction strength on one split into halves (Tibshirani and Walther 2005).
 
     In the worst cluster of one half, the share of pairs that the other half's fit keeps together.
+    It is NaN if no cluster has a pair.
     """
     order, seed = rng.permutation(len(table.weights)), int(rng.integers(2**32))
     halves = [rows_of(table, np.sort(rows)) for rows in np.array_split(order, 2) if len(rows)]
@@ -44,9 +44,13 @@ def split_strength(refit: Refitter, table: Table, rng: np.random.Generator) -> f
     strengths = []
     for half, own, other in zip(halves, fits, fits[::-1], strict=True):
         predicted = other.predictor.label(half.cells, Workers())
-        both = crossed(own.labels, predicted, half.weights, refit.k, refit.k)
-        pairs = pairs_among(both.sum(axis=1))
-        strengths.append(
-            divide(pairs_among(both).sum(axis=1), pairs).min(initial=1, where=pairs > 0)
+        both, squares = (
+            crossed(own.labels, predicted, half.weights**power, refit.k, refit.k)
+            for power in (1, 2)
         )
-    return float(np.mean(strengths))
+        # A pair weighs the product of its rows' weights, and no row is paired with itself.
+        together = (both**2 - squares).sum(axis=1)
+        pairs = both.sum(axis=1) ** 2 - squares.sum(axis=1)
+        if (has_pairs := pairs > 1e-12 * squares.sum(axis=1)).any():
+            strengths.append((together[has_pairs] / pairs[has_pairs]).min())
+    return float(np.mean(strengths)) if strengths else np.nan
