@@ -11,6 +11,7 @@ from mixdist.algorithms.method import Method
 from mixdist.algorithms.problem import Problem
 from mixdist.arrays import Floats, Ints
 from mixdist.diagnostics.agreement import adjusted_rand, agreement, confusion, crossed
+from mixdist.diagnostics.association import has_no_structure
 from mixdist.diagnostics.choosing import possible_ks
 from mixdist.diagnostics.information import predictive_gains
 from mixdist.diagnostics.resampling import Refitter, Sampler, as_levels
@@ -33,7 +34,8 @@ Key = tuple[str | None, str, int]  # measure, algorithm, k
 class Cell:
     """One method at one k: its first run's fit and the `scores` of all, or the `reason` for none.
 
-    `gains` has the predictive gain of each judged row.
+    `gains` has the predictive gain of each judged row. `is_arbitrary` says that those rows show no
+    structure for any method to find.
     """
 
     key: Key
@@ -42,6 +44,7 @@ class Cell:
     scores: list[pd.Series] = field(default_factory=list)
     stability: float = np.nan
     gains: Floats = field(default_factory=lambda: np.zeros(0))
+    is_arbitrary: bool = False
 
 
 class Trial:
@@ -60,8 +63,8 @@ class Trial:
                 keys = [(measure, repr(method.algorithm), k) for k in ks]
                 try:
                     problem, algorithm = method.prepare(self.table, self.n_init, quiet)
-                except MixdistError as refusal:
-                    cells += [Cell(key, reason=str(refusal)) for key in keys]
+                except (MixdistError, MemoryError) as refusal:
+                    cells += [Cell(key, reason=_reason(refusal)) for key in keys]
                 else:
                     cells += [
                         self._cell(key, problem, Method(algorithm, method.measure)) for key in keys
@@ -102,13 +105,17 @@ class Trial:
                 cell.fit = cell.fit or fit
                 if self.table.truth is not None:
                     cell.scores.append(agreement(confusion(fit, self.table.truth).to_numpy()))
-        except MixdistError as refusal:
-            return Cell(key, reason=str(refusal))
+        except (MixdistError, MemoryError) as refusal:
+            return Cell(key, reason=_reason(refusal))
         assert cell.fit is not None
         table, positions, rows = self.judged
         cell.gains = predictive_gains(rows, table.weights, cell.fit.labels[positions], k)
-        cell.stability = self._stability(cell.fit)
+        cell.stability, cell.is_arbitrary = self._stability(cell.fit), self._has_no_structure
         return cell
+
+    @cached_property
+    def _has_no_structure(self) -> bool:
+        return has_no_structure(self.judged[0])
 
     def _stability(self, fit: Fit) -> float:
         rng = np.random.default_rng([self.seed, 1])
@@ -119,3 +126,7 @@ class Trial:
             for each in rng.spawn(BOOTSTRAPS)
         ]
         return float(pd.DataFrame(found).mean().mean())
+
+
+def _reason(error: Exception) -> str:
+    return "It ran out of memory." if isinstance(error, MemoryError) else str(error)

@@ -28,7 +28,10 @@ def comparison_table(cells: list[Cell], weights: Floats, has_truth: bool) -> pd.
 
 
 def recommendations(cells: list[Cell], table: pd.DataFrame, weights: Floats) -> pd.DataFrame:
-    """For each algorithm and k: the measure of best fit, and those within noise of it."""
+    """For each algorithm and k: the measure of best fit, and those within noise of it.
+
+    Without structure all are tied: a lead then shows only whose arbitrary cut costs least.
+    """
     lines = []
     ran = table[table["fit"].notna() & table["measure"].notna()]
     for (algorithm, k), group in ran.groupby(["algorithm", "k"], sort=False):
@@ -37,7 +40,9 @@ def recommendations(cells: list[Cell], table: pd.DataFrame, weights: Floats) -> 
         )
         best, *others = (cells[position] for position in order.index)
         tied = [
-            other.key[0] for other in others if _within_noise(best.gains - other.gains, weights)
+            other.key[0]
+            for other in others
+            if best.is_arbitrary or _within_noise(best.gains - other.gains, weights)
         ]
         lines.append((algorithm, k, best.key[0], tied, bool(others) and not tied))
     return pd.DataFrame(lines, columns=["algorithm", "k", "measure", "tied_with", "is_clear"])
