@@ -4,7 +4,7 @@ import argparse
 import os
 import platform
 
-from benchmarks import algorithms, clustering, distances, measures, startup  # noqa: F401  (importing enrols the jobs)
+from benchmarks import algorithms, clustering, diagnostics, distances, measures, startup  # noqa: F401  (importing enrols the jobs)
 from benchmarks.timing import JOBS
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
