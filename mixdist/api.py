@@ -86,7 +86,7 @@ def fit(
         k = len(given)
     ks, seed, n_init = read_ks(k), check_whole("seed", seed, 0), _starts(n_init)
 
-    table, workers = read_call(fit, table_and_formula, data, formula, keywords, truth)
+    table, workers = read_call(fit, table_and_formula, data, formula, keywords, truth, on_dask=True)
     problem, chosen = method.prepare(table, n_init, workers)
     return ClusterResult(choose_k(problem, chosen, ks, seed), seed)
 
@@ -167,7 +167,7 @@ def learn(
     [0.0, 0.5, 1.0]
     """
     configured = MEASURES.configure(measure)
-    table, workers = read_call(learn, table_and_formula, data, formula, keywords)
+    table, workers = read_call(learn, table_and_formula, data, formula, keywords, on_dask=True)
     workers = configured.definition.suited(workers)
     fitted, table = _learn(table, configured, workers)
     return LearnedMeasure(fitted, table, workers)

@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from mixdist.distributed.reading import read_parts
 from mixdist.errors import MixdistError, suggestion
-from mixdist.table.reading import TableKeywords, read_table
+from mixdist.table.reading import TableKeywords, is_dask, read_table
 from mixdist.table.table import Table
 from mixdist.workers import Workers
 
@@ -15,6 +16,8 @@ def read_call(
     formula: str | None,
     keywords: TableKeywords,
     truth: Any = None,
+    *,
+    on_dask: bool = False,
 ) -> tuple[Table, Workers]:
     """The encoded table of a public `call`, and the threads to work on it with."""
     known = [*call.__kwdefaults__, *TableKeywords.__annotations__]
@@ -35,5 +38,7 @@ def read_call(
             "file, read it with pandas first."
         )
     workers = Workers.asked(keywords.get("n_jobs"), keywords.get("progress"))
-    table = read_table(tables[0], formulas[0] if formulas else None, keywords, truth, workers)
-    return table, workers
+    formula = formulas[0] if formulas else None
+    if on_dask and is_dask(tables[0]):
+        return read_parts(tables[0], formula, keywords, truth), workers
+    return read_table(tables[0], formula, keywords, truth, workers), workers

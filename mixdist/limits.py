@@ -4,8 +4,10 @@ from mixdist.errors import MixdistError
 
 MAX_LEVELS = 10_000
 MAX_CLUSTERS = 10_000
+MAX_COLUMNS = 10_000
 MAX_STARTS = 100_000
 MAX_TOTAL_COUNT = 2**52  # beyond this, counts are not exact in floating point
+MAX_STEPS = 1e13  # simple steps: some hours of work
 
 _NEGLIGIBLE_BYTES = 2**27
 
@@ -22,4 +24,13 @@ def require_memory(floats: float, purpose: str, remedy: str) -> None:
         raise MixdistError(
             f"{purpose} would take {needed / 1e9:,.1f} GB of memory, and "
             f"{available / 1e9:,.1f} GB is available. {remedy}"
+        )
+
+
+def require_time(steps: float, purpose: str, remedy: str) -> None:
+    """Refuse work that nobody would wait for."""
+    if steps > MAX_STEPS:
+        raise MixdistError(
+            f"{purpose} would take about {steps:.0e} steps, which is many hours, and the limit is "
+            f"{MAX_STEPS:.0e}. {remedy}"
         )

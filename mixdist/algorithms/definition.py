@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mixdist.arrays import Ints
+from mixdist.arrays import Floats, Ints
 from mixdist.engine.costs import Costs
 from mixdist.engine.distance import Distance
 from mixdist.engine.rows import Rows
@@ -30,6 +30,7 @@ class Algorithm(Definition):
     numeric_view: Callable[[Table, Column], NumericView | None] | None = None
     gaps_as_levels: bool = False
     column_weights: bool = True
+    on_dask: bool = False
 
     @property
     def arguments(self) -> int:
@@ -44,6 +45,7 @@ class Clustering:
     without an `objective`, it is the sum of the distances to them. `distance` is for
     diagnostics, if the algorithm's geometry is not the measure's. `passes` counts sweeps.
     `problem` is the one that was solved, if the algorithm derived another from that given.
+    `sizes` are needed only on Dask, where the labels are those of a sample.
     A value in `details` may be `Deferred`.
     """
 
@@ -58,6 +60,7 @@ class Clustering:
     details: Mapping[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     problem: "Problem | None" = None
+    sizes: Floats | None = None
 
 
 class Deferred(partial[Any]):
@@ -92,6 +95,8 @@ def register_algorithm(name: str, **declared: Any) -> Callable[[Function], Funct
         Whether it sees a missing cell as one more level.
     column_weights : bool, default True
         Whether it honours the user's weights for columns.
+    on_dask : bool, default False
+        Whether it reaches the rows only through `problem.partition` and `problem.total`.
     aliases : tuple of str
     citation, verified : str
         The source, and what the results were checked against.

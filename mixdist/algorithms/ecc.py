@@ -23,6 +23,7 @@ from mixdist.measures.formulas import x_log_x
     measure=None,
     gaps_as_levels=True,
     column_weights=False,
+    on_dask=True,
     citation="Li, Ma and Ogihara (2004), ICML, 536-543",
     verified="verified against a third-party program; the order of moves is ours",
 )
@@ -47,6 +48,7 @@ def ecc(
         return best_of_starts(model, k, rng, init, max_iter, empty)
 
     wants_refill(max_iter, empty)
+    problem.require_all_rows('ecc with update="online"', 'Pass update="batch".')
     labels: Ints = np.zeros(len(problem), dtype=np.int16)
     check_init(init)
     if isinstance(init, pd.DataFrame):

@@ -44,6 +44,8 @@ class Fit:
 
     @cached_property
     def _own_sizes(self) -> Floats:
+        if self.problem.is_sample and self.found.sizes is not None:
+            return self.found.sizes
         return np.bincount(self.found.labels, self.problem.weights, self.k).astype(float)
 
     @cached_property

@@ -37,12 +37,6 @@ class Frequencies(Model[Rows | State]):
     def update(self, partition: Partition, state: Rows | State) -> State:
         return self.learn(partition)
 
-    def centers(self, partition: Partition, state: Rows | State) -> Rows:
-        # Where gaps count as a level, the gaps of an empty cluster must be that level too.
-        modes = partition.modes()
-        gaps = np.array([[len(view.counts)] for view in self.problem.view.categorical], np.uint16)
-        return Rows(np.minimum(modes.codes, gaps), modes.sizes, modes.values)
-
 
 def level_costs(rows: Rows, by_slot: Floats, sizes: Floats) -> LookupCosts:
     """Costs by level alone. A cluster that has become empty takes no more rows."""

@@ -109,7 +109,8 @@ def _linkage(problem: Problem, method: str) -> Floats:
     assert problem.measure is not None
     if method in _ON_SQUARES and not problem.measure.squares:
         np.sqrt(distances, out=distances)
-    if method in WEIGHTED_LINKAGES and (problem.weights != 1).any():  # SciPy takes no weights
+    # SciPy takes no weights, and on a large tree it cannot be interrupted.
+    if method in WEIGHTED_LINKAGES and ((problem.weights != 1).any() or len(problem) > 5000):
         return weighted_linkage(distances, problem.weights, method)
     linkage: Any = hierarchy.linkage
     return np.asarray(linkage(distances, method))

@@ -19,6 +19,7 @@ from mixdist.measures.scaling import numeric_scales, squared_gaps
     aliases=("kmeans",),
     title="k-means",
     measure="udm",
+    on_dask=True,
     citation="Ball and Hall (1967), Behavioral Science 12(2), 153-155",
     verified="verified against KMeans of scikit-learn",
 )

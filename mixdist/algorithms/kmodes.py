@@ -25,6 +25,7 @@ HUANG = "Huang (1998), Data Mining and Knowledge Discovery 2(3), 283-304"
     aliases=("kmodes",),
     title="k-modes",
     measure="hamming",
+    on_dask=True,
     citation=HUANG,
     verified="verified: gives the published partitions of Zhang and Cheung (2022)",
 )

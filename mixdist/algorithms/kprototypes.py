@@ -23,6 +23,7 @@ from mixdist.errors import MixdistError, check_above, check_choice, check_flag
     title="k-prototypes",
     measure="hamming",
     own_numeric=True,
+    on_dask=True,
     citation=HUANG,
     verified="verified: gamma as in kmodes 0.12.2 and R clustMixType",
 )
@@ -62,7 +63,7 @@ def kpt(
     tables = LevelTables([])
     distance: Distance
     if measure and not measure.splits:
-        blend = _Blend(measure.distance, _euclidean(tables, scales, weights), factor)
+        blend = Blend(measure.distance, _euclidean(tables, scales, weights), factor)
         model: Model[Rows] = WholeRows(problem, blend, squared=True)
         distance = replace(blend, root=True)
     else:
@@ -108,7 +109,7 @@ def _euclidean(tables: LevelTables, scales: Floats, weights: list[float]) -> Dis
 
 
 @dataclass(frozen=True, eq=False)
-class _Blend(Distance):
+class Blend(Distance):
     """The cost under a measure that does not split by column."""
 
     categorical: Distance

@@ -42,7 +42,7 @@ class Method:
     def pairs(cls, algorithms: Any, measures: Any) -> list["Method"]:
         """Each algorithm with each measure, once. One that takes no measure stands alone."""
         configured = [MEASURES.configure(measure) for measure in as_names(measures)]
-        methods = {}
+        methods: dict[tuple[str, str], Method] = {}
         for algorithm in as_names(algorithms):
             if isinstance(algorithm, str) and algorithm.casefold() == AUTO:
                 raise MixdistError(
@@ -51,7 +51,13 @@ class Method:
                 )
             chosen = ALGORITHMS.configure(algorithm)
             for measure in configured if chosen.definition.measure else [None]:
-                methods[repr(chosen), repr(measure)] = cls(chosen, measure)
+                earlier = methods.setdefault((repr(chosen), repr(measure)), cls(chosen, measure))
+                if earlier.algorithm.options.get("init") is not chosen.options.get(
+                    "init"
+                ) and "<table>" in repr(chosen):
+                    raise MixdistError(
+                        f"{chosen!r} is given with two tables of starting rows. Keep one."
+                    )
         if not methods:
             raise MixdistError("There is nothing to compare: measures or algorithms is empty.")
         return list(methods.values())

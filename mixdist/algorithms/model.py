@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from mixdist.algorithms.problem import Problem
-from mixdist.engine.costs import Costs
+from mixdist.engine.costs import Costs, LookupCosts
 from mixdist.engine.partition import Partition
 from mixdist.engine.rows import Rows
 
@@ -53,7 +53,10 @@ class Model(ABC, Generic[State]):
     def whole(self) -> Partition:
         """All rows as one cluster."""
         problem = self.problem
-        return Partition.of(problem.encoded, problem.weights, np.zeros(len(problem), np.int16), 1)
+        whole, rows = problem.partition(1), problem.encoded
+        nothing = np.zeros((len(rows.values), 1))
+        whole.assign(LookupCosts(np.zeros((rows.slots[-1], 1)), nothing, nothing), problem.workers)
+        return whole
 
     def costs_from(self, rows: Rows) -> Costs:
         """What any row would cost in a cluster that started at each of `rows`."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mixdist.arrays import Ints
 from mixdist.engine.costs import Costs
@@ -39,3 +40,9 @@ class Predictor:
         rows = self.view.encode(cells)
         labels, _ = self.costs.cheapest(Rows(rows.codes, self.sizes, rows.values), workers)
         return self.numbering.take(np.where(rows.filled() & cells.kept, labels, NO_LABEL))
+
+
+def as_labels(labels: Ints, index: pd.Index) -> pd.Series:
+    """Labels as users get them, with `<NA>` for NO_LABEL."""
+    array = pd.arrays.IntegerArray(labels.astype(np.int64), labels == NO_LABEL)
+    return pd.Series(array, index, name="cluster", copy=False)

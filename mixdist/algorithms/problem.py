@@ -1,7 +1,8 @@
 """What an algorithm is given: weighted distinct rows, as the measure sees them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,14 +13,17 @@ from mixdist.arrays import Floats, Ints
 from mixdist.engine.distance import Distance
 from mixdist.engine.distinct import distinct_rows
 from mixdist.engine.neighbors import Neighbors, nearest
+from mixdist.engine.partition import Partition
 from mixdist.engine.rows import Rows
 from mixdist.engine.sampling import thin
+from mixdist.engine.spread import SpreadPartition
 from mixdist.errors import MixdistError, listing
 from mixdist.measures.comparing import require_codable
 from mixdist.measures.definition import DEFAULT_BINS, ConfiguredMeasure, Ratio
 from mixdist.measures.fitted import FittedMeasure
 from mixdist.measures.learning import learn_measure, require_some_weight, without_constants
 from mixdist.measures.view import BinnedView, ColumnView, LevelView, NumericView, View
+from mixdist.table.cells import Cells
 from mixdist.table.new_rows import read_new_rows
 from mixdist.table.schema import Column
 from mixdist.table.table import Table
@@ -71,6 +75,8 @@ class Problem:
         workers: Workers,
     ) -> "Problem":
         """Fit the measure, and merge the rows that it cannot tell apart."""
+        if table.parts and not algorithm.on_dask:
+            raise _needs_all_rows(algorithm.name, 'Use "auto", "kms", "kmd" or "lca".')
         if not measure or measure.definition.needs != "rows":  # which may ask for any column
             table = without_constants(table)
         measured = [
@@ -92,7 +98,10 @@ class Problem:
             ("rows", *view.columns), lambda: _merged(table, view)
         )
         if algorithm.gaps_as_levels:
-            encoded = Rows(encoded.codes, encoded.radices, encoded.values)
+            # A sample may have missed a column's gaps.
+            elsewhere = [bool(table.parts and each.column.gaps) for each in view.categorical]
+            sizes = np.maximum(encoded.radices, encoded.sizes + np.array(elsewhere, dtype=int))
+            encoded = Rows(encoded.codes, sizes, encoded.values)
         return cls(table, view, fitted, encoded, weights, firsts, inverse, n_init, workers)
 
     def __len__(self) -> int:
@@ -108,6 +117,28 @@ class Problem:
             )
         return rows
 
+    @property
+    def is_sample(self) -> bool:
+        """Whether the table lies in Dask partitions, so that these rows only stand for it."""
+        return self.table.parts is not None
+
+    def require_all_rows(self, who: str, remedy: str) -> None:
+        """Refuse on Dask."""
+        if self.is_sample:
+            raise _needs_all_rows(who, remedy)
+
+    def total(self, function: Callable[[Rows, Floats], Any]) -> Any:
+        """The sum of a function of rows and weights over the whole table, wherever it lies."""
+        if self.table.parts is None:
+            return function(self.encoded, self.weights)
+        return self.table.parts.total(partial(_on_cells, self.view, self.encoded.sizes, function))
+
+    def partition(self, k: int) -> Partition:
+        """An empty partition of the whole table, wherever it lies."""
+        if self.is_sample:
+            return SpreadPartition(self.encoded, self.weights, k, self.total)
+        return Partition(self.encoded, self.weights, k)
+
     def unmerged(self) -> "Problem":
         """The same problem on the table's own rows, in the table's own order."""
         teaching = np.flatnonzero(self.inverse >= 0)
@@ -121,7 +152,7 @@ class Problem:
         Rows are drawn half by weight and half evenly, so there are enough whatever the weights.
         """
         if len(self) <= size:
-            return self
+            return self.among(np.arange(len(self)), self.weights) if self.is_sample else self
         importance = self.weights / self.weights.sum() + 1 / len(self)
         rows, weights = thin(self.weights, size, rng, importance)
         return self.among(rows, rescaled(weights, np.ones(len(rows))))
@@ -129,7 +160,8 @@ class Problem:
     def among(self, rows: Ints, weights: Floats) -> "Problem":
         """The problem of some distinct rows alone, for an algorithm's inner use."""
         encoded, firsts = self.encoded.take(rows), self.firsts[rows]
-        return replace(self, encoded=encoded, weights=weights, firsts=firsts)
+        table = replace(self.table, parts=None) if self.is_sample else self.table
+        return replace(self, table=table, encoded=encoded, weights=weights, firsts=firsts)
 
     @cached_property
     def distance(self) -> Distance:
@@ -183,6 +215,19 @@ class Problem:
                 '"kmd" with center="mode", or use a measure such as "udm".'
             )
         return self.measure
+
+
+def _on_cells(
+    view: View, sizes: Ints, function: Callable[[Rows, Floats], Any], cells: Cells, weights: Floats
+) -> Any:
+    rows = view.encode(cells)
+    return function(Rows(rows.codes, sizes, rows.values), weights * rows.filled())
+
+
+def _needs_all_rows(who: str, remedy: str) -> MixdistError:
+    return MixdistError(
+        f"{who} needs all rows together, so it cannot run on Dask. {remedy} Or compute a sample."
+    )
 
 
 def _merged(table: Table, view: View) -> tuple[Rows, Floats, Ints, Ints]:

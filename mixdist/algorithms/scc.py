@@ -28,6 +28,7 @@ from mixdist.measures.counts import divide
     measure=None,
     gaps_as_levels=True,
     column_weights=False,
+    on_dask=True,
     citation="Chen, Wang, Wang and Zhu (2016), Pattern Recognition 51, 322-332",
     verified="reconstructed, and experimental: it does not reproduce the published results",
 )

@@ -36,6 +36,7 @@ from mixdist.measures.formulas import entropy_terms
     measure=None,
     own_numeric=True,
     column_weights=False,
+    on_dask=True,
     citation="Cheung and Jia (2013), Pattern Recognition 46(8), 2228-2238",
     verified="partly verified: the weights and the numeric term are reconstructed",
 )
@@ -64,6 +65,7 @@ def cil(
     measure="hamming",
     own_numeric=True,
     column_weights=False,
+    on_dask=True,
     citation="Jia and Cheung (2018), IEEE TNNLS 29(8), 3308-3325",
     verified="verified against its authors' later programs; the use of a measure is ours",
 )
@@ -166,7 +168,7 @@ class _Woc(_Similarity):
 
     def next_weights(self, partition: Partition, profiles: Profiles, weights: Floats) -> Floats:
         rows, shares = partition.rows, profiles.shares
-        outside = self.whole.counts - partition.counts
+        outside = partition.counts.sum(axis=1, keepdims=True) - partition.counts
         others = rows.sum_by_column(outside)
         apart = rows.sum_by_column((shares - divide(outside, others[rows.column_of_slot])) ** 2)
         compact = rows.sum_by_column(shares * self.likeness.times(shares))
@@ -214,6 +216,7 @@ def _run(
     check_choice("update", update, ["batch", "online"])
     if update == "batch":
         return best_of_starts(sort(problem), k, rng, init, max_iter, empty)
+    problem.require_all_rows('update="online"', 'Pass update="batch".')
     refill, model = wants_refill(max_iter, empty), sort(problem.unmerged())
     members = choose_members(sort(problem).starter, k, init, rng)
     starts = [model.problem.inverse[problem.firsts[chosen]] for chosen in members]

@@ -24,6 +24,7 @@ from mixdist.errors import check_above, check_choice
     title="weighted k-modes",
     measure="hamming",
     own_numeric=True,
+    on_dask=True,
     citation="Huang, Ng, Rong and Li (2005), IEEE TPAMI 27(5), 657-668; "
     "Chan, Ching, Ng and Huang (2004), Pattern Recognition 37(5), 943-952",
     verified="partly verified: the weight formula, and a published partition",
@@ -68,6 +69,7 @@ def wkm(
     measure=None,
     gaps_as_levels=True,
     column_weights=False,
+    on_dask=True,
     citation="Bai, Liang, Dang and Cao (2011), Pattern Recognition 44(12), 2843-2861",
     verified="reconstructed",
 )

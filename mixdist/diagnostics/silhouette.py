@@ -12,7 +12,7 @@ from mixdist.engine.lookup import LookupDistance
 from mixdist.engine.partition import Partition
 from mixdist.engine.rows import Rows
 from mixdist.engine.sampling import thin
-from mixdist.engine.totals import add_by_label, totals_from_counts
+from mixdist.engine.totals import add_by_label, totals_from_counts, totals_of_roots
 from mixdist.measures.counts import divide
 
 SAMPLE_ROWS = 5000  # a mean width is exact up to here
@@ -33,8 +33,8 @@ def row_widths(fit: Fit, seed: int) -> tuple[Floats, bool]:
     problem, table = fit.problem, fit.problem.table
     rows, labels, places = fit.with_weightless(fit.geometry.view, fit.geometry.rows)
     plain, is_estimate = fit.geometry.distance.plain_sum(rows), False
-    if isinstance(plain, LookupDistance) and not plain.root:
-        sums = _sums_from_counts(fit, plain, rows, labels)
+    if isinstance(plain, LookupDistance) and (not plain.root or len(problem) <= EXACT_ROWS):
+        sums = _plain_sums(fit, plain, rows, labels)
     else:
         is_estimate = len(problem) > EXACT_ROWS
         reference = _sample([fit], SAMPLE_ROWS if is_estimate else EXACT_ROWS, seed)
@@ -108,12 +108,13 @@ def _own_and_nearest(totals: Floats, sizes: Floats, labels: Ints) -> tuple[Float
     return own, nearest
 
 
-def _sums_from_counts(fit: Fit, distance: LookupDistance, rows: Rows, labels: Ints) -> _Sums:
+def _plain_sums(fit: Fit, distance: LookupDistance, rows: Rows, labels: Ints) -> _Sums:
     problem = fit.problem
     weights = np.append(problem.weights, np.zeros(len(rows) - len(problem)))
     partition = Partition.of(rows, weights, labels, fit.k)
     own, nearest = np.zeros(len(rows)), np.full(len(rows), np.nan)
-    for clusters, totals in totals_from_counts(distance, partition, problem.workers):
+    summed = totals_of_roots if distance.root else totals_from_counts
+    for clusters, totals in summed(distance, partition, problem.workers):
         found = _own_and_nearest(totals.T, partition.sizes[clusters], labels - clusters.start)
         own, nearest = own + found[0], np.fmin(nearest, found[1])
 
@@ -121,6 +122,8 @@ def _sums_from_counts(fit: Fit, distance: LookupDistance, rows: Rows, labels: In
     for codes, table in zip(rows.codes, distance.tops.tables, strict=True):
         if table.diagonal().any():
             to_copy += distance.factor * table.diagonal().take(codes)
+    if distance.root:
+        to_copy = np.sqrt(to_copy)
     return _Sums(np.maximum(own, 0), nearest, to_copy, np.ones(len(rows)), labels, partition.sizes)
 
 

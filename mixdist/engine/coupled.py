@@ -27,6 +27,22 @@ class CoupledDistance(Distance):
     chances: Floats
     same: Floats
 
+    def __post_init__(self) -> None:
+        fits = self.firsts.shape == (len(self.same) + 1,) and self.pairs.shape == (
+            2,
+            self.firsts[-1],
+        )
+        if (
+            not fits
+            or self.firsts[0]
+            or (np.diff(self.firsts.astype(np.int64)) < 1).any()
+            or self.starts.shape != self.pairs.shape[1:]
+        ):
+            raise ValueError("The pairs of this distance do not fit its columns.")
+
+    def steps_per_pair(self, rows: Rows) -> float:
+        return 1 + len(self.starts) / 4
+
     @property
     def skips_columns(self) -> bool:
         return False

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from mixdist.arrays import Floats, Ints, blocks, to_single
 from mixdist.engine.costs import Costs
 from mixdist.engine.rows import Rows
 from mixdist.engine.sampling import thin
-from mixdist.limits import require_memory
+from mixdist.limits import require_memory, require_time
 from mixdist.workers import Workers, interruptible
 
 STRIP = 256  # rows that are compared with all others at once
@@ -53,14 +53,19 @@ class Distance(ABC):
         require_memory(len(a) * len(b), f"{len(a):,} by {len(b):,} distances", _REMEDY)
         if len(a) < STRIP < len(b):
             return np.ascontiguousarray(self.between(b, a, workers).T)
+        work = self._work(len(a) * len(b), a)
         out = np.empty((len(a), len(b)))
+        if out.size > 2**25:  # or the first strip alone would wait for every page of memory
+            workers.map(
+                lambda lines: out[lines, ::512].fill(0), blocks(len(a), STRIP), work=out.size
+            )
         places = np.arange(len(a)) * len(b)
         workers.map(
             lambda strip: self.fill(
                 a, b.take(strip), out.reshape(-1), places + strip.start, -len(a)
             ),
             blocks(len(b), STRIP),
-            work=out.size * a.width / 8,
+            work=work,
             title="Distances",
         )
         return out
@@ -69,6 +74,7 @@ class Distance(ABC):
         """The distance between each two rows, in the order of SciPy's `pdist`."""
         n = len(rows)
         require_memory(n * (n - 1) / 2, f"The distances between {n:,} rows", _REMEDY)
+        work = self._work(n * (n - 1) // 2, rows)
         out = np.empty(n * (n - 1) // 2)
         line = np.arange(n)
         places = line * n - line * (line + 3) // 2 - 1
@@ -76,8 +82,8 @@ class Distance(ABC):
             lambda strip: self.fill(
                 rows, rows.take(strip), out, places[: strip.stop] + strip.start, 1 - strip.start
             ),
-            blocks(n, STRIP)[::-1],
-            work=out.size * rows.width / 8,
+            blocks(n, STRIP),
+            work=work,
             title="Distances",
         )
         return out
@@ -93,6 +99,7 @@ class Distance(ABC):
 
         A block is some lines of `b`, and their distances to the strip.
         """
+        work = self._work(len(a) * len(b), a)
         size = _CELLS_AT_ONCE // min(max(len(a), 8), STRIP)
         chunks = [(lines, b.take(lines)) for lines in blocks(len(b), size)]
 
@@ -100,7 +107,6 @@ class Distance(ABC):
             rows = a.take(strip)
             read(strip, ((lines, self.block(part, rows)) for lines, part in interruptible(chunks)))
 
-        work = len(a) * len(b) * a.width / 8
         workers.map(read_strip, blocks(len(a), STRIP), work=work, title="Comparing rows")
 
     def mean(self, rows: Rows, weights: Floats) -> float:
@@ -113,29 +119,40 @@ class Distance(ABC):
         pairs[np.isnan(distances)] = 0
         return float((pairs * np.nan_to_num(distances)).sum() / pairs.sum()) if pairs.any() else 1.0
 
+    def steps_per_pair(self, rows: Rows) -> float:
+        """Roughly what one distance costs, in simple steps."""
+        return 1 + rows.width / 8
+
+    def _work(self, pairs: int, rows: Rows) -> float:
+        work = pairs * self.steps_per_pair(rows)
+        require_time(work, f"Comparing {pairs:,} pairs of rows", "Use a sample of the rows.")
+        return work
+
     def never_nan(self, rows: Rows, weights: Floats) -> "Distance":
         """The same, but with the mean over `rows` for two rows that share no column."""
         sample, weights = thin(weights, _ROWS_FOR_MEAN, np.random.default_rng(0))
-        return _NeverNan(self, _MeanDistance(self, rows.take(sample), weights))
-
-
-@dataclass(eq=False)
-class _MeanDistance:
-    """Most tables never need the mean, so it waits until one does."""
-
-    distance: Distance
-    rows: Rows
-    weights: Floats
-
-    @cached_property
-    def value(self) -> float:
-        return self.distance.mean(self.rows, self.weights)
+        return NeverNan(self, partial(self.mean, rows.take(sample), weights))
 
 
 @dataclass(frozen=True, eq=False)
-class _NeverNan(Distance):
+class NeverNan(Distance):
+    """A distance with `fallback` for NaN. Most tables never need it, so it waits until one does."""
+
     distance: Distance
-    mean_distance: _MeanDistance
+    find_fallback: Callable[[], float]
+
+    @classmethod
+    def given(cls, distance: Distance, fallback: float) -> "NeverNan":
+        """With a fallback that is already known."""
+        return cls(distance, partial(float, fallback))
+
+    @cached_property
+    def fallback(self) -> float:
+        """The distance between two rows that share no column."""
+        return self.find_fallback()
+
+    def steps_per_pair(self, rows: Rows) -> float:
+        return self.distance.steps_per_pair(rows)
 
     def plain_sum(self, rows: Rows) -> Distance | None:
         return self.distance.plain_sum(rows)
@@ -147,7 +164,7 @@ class _NeverNan(Distance):
 
             span = (len(places), len(b), diagonal)
             if pricing.replace_nan(span, places, np.nan, out):
-                pricing.replace_nan(span, places, self.mean_distance.value, out)
+                pricing.replace_nan(span, places, self.fallback, out)
 
 
 @dataclass(frozen=True, eq=False)

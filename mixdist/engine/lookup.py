@@ -58,16 +58,8 @@ class LookupDistance(Distance):
     def fill(self, a: Rows, b: Rows, out: Floats, places: Ints, diagonal: int) -> None:
         from mixdist.engine.kernels import pricing
 
-        # Each row of b is priced as a cluster would be, so the inner loop adds plain vectors.
-        absent = np.isnan(b.values)
-        tops = LookupCosts(
-            self.tops.against(b.codes),
-            np.where(absent, 0, b.values),
-            np.where(absent, 0, self.slopes[:, None]),
-            self.root,
-        )
         pricing.fill_ratios(
-            tops.arrays(a, a.fused(self._groups)),
+            self.top_arrays(a, b),
             self._bottom_arrays(a, b),
             (float(self.scale), float(self.ceiling), self.root),
             (0, len(places), len(b), diagonal),
@@ -75,6 +67,17 @@ class LookupDistance(Distance):
             aligned_zeros(2, len(b)),
             out,
         )
+
+    def top_arrays(self, a: Rows, b: Rows) -> tuple["RowArrays", "CostArrays"]:
+        """Each row of `b` is priced as a cluster would be, so the inner loop adds plain vectors."""
+        absent = np.isnan(b.values)
+        tops = LookupCosts(
+            self.tops.against(b.codes),
+            np.where(absent, 0, b.values),
+            np.where(absent, 0, self.slopes[:, None]),
+            self.root,
+        )
+        return tops.arrays(a, a.fused(self._groups))
 
     @cached_property
     def _groups(self) -> tuple[int, ...]:

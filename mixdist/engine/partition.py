@@ -5,8 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from mixdist.arrays import Floats, Ints, first_least
+from mixdist.engine.costs import Costs
 from mixdist.engine.layout import aligned_zeros
 from mixdist.engine.rows import Rows
+from mixdist.workers import Workers
 
 
 class Partition:
@@ -15,6 +17,7 @@ class Partition:
     def __init__(self, rows: Rows, weights: Floats, k: int) -> None:
         self.rows, self.weights, self.k = rows, weights, k
         self.labels: Ints = np.full(len(rows), -1, dtype=np.int16)
+        self.least = np.zeros(0)
         self._fused = rows.fused_for(k)
         self._by_line = aligned_zeros(self._fused.lines + 1, k)
 
@@ -22,8 +25,25 @@ class Partition:
     def of(cls, rows: Rows, weights: Floats, labels: Ints, k: int) -> "Partition":
         """The partition with these labels, each from 0 to k - 1."""
         partition = cls(rows, weights, k)
+        if (
+            labels.shape != weights.shape
+            or len(rows) != len(labels)
+            or (len(rows) and not 0 <= labels.min() <= labels.max() < k)
+        ):
+            raise ValueError(f"A partition needs a weight and a label below {k} for each row.")
         partition.relabel(labels.astype(np.int16))
         return partition
+
+    def assign(self, costs: Costs, workers: Workers) -> int:
+        """Give each row its cheapest cluster, and note its cost. Returns how many moved."""
+        labels, self.least = costs.cheapest(self.rows, workers)
+        vars(self).pop("cost", None)
+        return self.relabel(labels)
+
+    @cached_property
+    def cost(self) -> float:
+        """The weighted sum of the rows' costs when they were last assigned."""
+        return float(np.einsum("i,i", self.least, self.weights))
 
     def relabel(self, labels: Ints) -> int:
         """Take over new labels (int16). Returns how many rows moved."""
@@ -101,11 +121,11 @@ class Partition:
             tallying.find_medians(values, order, self.weights, self.labels, half, median)
         return medians
 
-    def refill(self, costs: Floats) -> bool:
+    def refill(self, costs: Floats | None = None) -> bool:
         """Give each empty cluster the costliest row of a cluster that has two. True if any."""
         if self.sizes.all():
             return False
-        labels = self.labels.copy()
+        labels, costs = self.labels.copy(), self.least if costs is None else costs
         members = np.bincount(labels, minlength=self.k)
         for cluster in np.flatnonzero(members == 0):
             row = first_least(np.where(members[labels] > 1, -costs, np.inf))

@@ -25,6 +25,17 @@ class Rows:
     _fused: dict[tuple[int, ...], Fused] = field(default_factory=dict, init=False, repr=False)
     _marked: dict[int, "Rows"] = field(default_factory=dict, init=False, repr=False)
 
+    def __post_init__(self) -> None:
+        # Rows may come from a plugin or a file, and kernels check nothing.
+        codes, values = self.codes, self.values
+        if (
+            codes.dtype != np.uint16
+            or values.dtype != np.float64
+            or self.sizes.dtype != np.int64
+            or (codes.shape != (*self.sizes.shape, *values.shape[1:]) or codes.ndim != 2)
+        ):
+            raise ValueError("The codes, sizes and values of these rows do not fit each other.")
+
     @classmethod
     def of(
         cls,
@@ -73,7 +84,10 @@ class Rows:
     @cached_property
     def radices(self) -> Ints:
         """How many codes each categorical column needs: one more if it has a gap."""
-        return np.asarray(self.sizes + (self.codes.max(axis=1, initial=0) == self.sizes))
+        greatest = self.codes.max(axis=1, initial=0)
+        if (greatest > self.sizes).any() or self.sizes.min(initial=1) < 1:
+            raise ValueError("These rows have codes beyond their columns' levels.")
+        return np.asarray(self.sizes + (greatest == self.sizes))
 
     @cached_property
     def has_gaps(self) -> Bools:

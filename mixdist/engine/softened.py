@@ -25,6 +25,10 @@ class SoftenedCosts(Costs):
     root: bool
     share: float
 
+    def __post_init__(self) -> None:
+        if self.levels.k != self.numeric.k:
+            raise ValueError("The two parts of these costs have different numbers of clusters.")
+
     @property
     def k(self) -> int:
         return self.levels.k

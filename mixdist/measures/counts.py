@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from mixdist.arrays import TIE, Bools, Floats, Ints, starts_of
 from mixdist.engine import counting
 from mixdist.engine.rows import Rows
 from mixdist.measures.view import BinnedView, ColumnView, NumericView, View
+from mixdist.table.cells import Cells
 from mixdist.table.formula import Kind
 from mixdist.table.table import Table
 from mixdist.workers import Workers
@@ -71,15 +72,8 @@ class TableCounts:
         return self._table.shared(("pairs", *self._view.columns), self._count_pairs)
 
     def _count_pairs(self) -> Floats:
-        cells = self._table.cells
-        codes = np.empty((len(self.columns), len(cells.index)), dtype=np.uint16)
-        for view, line in zip(self._view.columns, codes, strict=True):
-            if isinstance(view, NumericView):
-                line[:] = self._even_bins(view)
-            else:
-                view.encode(cells.columns[view.column.name], line)
-        rows = Rows(codes, self.sizes, np.zeros((0, len(cells.index))))
-        return counting.count_pairs(rows, self._table.weights, self.workers)
+        workers = Workers() if self._table.parts else self.workers
+        return np.asarray(self._table.total(partial(_count_pairs, self._view, self.sizes, workers)))
 
     def all_pairs(self) -> Iterator["Pairs"]:
         """`pairs` for each column in turn."""
@@ -105,18 +99,31 @@ class TableCounts:
     def _count(self, view: ColumnView) -> ColumnCounts:
         name = view.column.name
         if isinstance(view, NumericView):
-            counts = np.bincount(self._even_bins(view), self._table.weights, EVEN_BINS + 1)
-            levels = tuple(range(EVEN_BINS))
-            return ColumnCounts(name, "numeric", levels, counts[:-1].astype(float), view.variance)
+            values, weights = self._table.distribution(name)
+            counts = np.bincount(_even_bins(view, values), weights, EVEN_BINS).astype(float)
+            return ColumnCounts(name, "numeric", tuple(range(EVEN_BINS)), counts, view.variance)
         kind = "ordinal" if isinstance(view, BinnedView) else view.column.kind
         return ColumnCounts(name, kind, view.levels, _with_ties_settled(view.counts))
 
-    def _even_bins(self, view: NumericView) -> Ints:
-        scaled = np.empty(len(self._table.weights))
-        view.encode(self._table.cells.columns[view.column.name], scaled)
-        # The slack keeps a value on an edge in the same bin in any units.
-        bins = np.clip(scaled * EVEN_BINS + 1e-9, 0, EVEN_BINS - 1)
-        return np.fmin(bins, EVEN_BINS).astype(np.uint8)
+
+def _count_pairs(
+    view: View, sizes: Ints, workers: Workers, cells: Cells, weights: Floats
+) -> Floats:
+    codes = np.empty((len(sizes), len(weights)), dtype=np.uint16)
+    for column, line in zip(view.columns, codes, strict=True):
+        if isinstance(column, NumericView):
+            line[:] = _even_bins(column, cells.columns[column.column.name])
+        else:
+            column.encode(cells.columns[column.column.name], line)
+    return counting.count_pairs(Rows(codes, sizes, np.zeros((0, len(weights)))), weights, workers)
+
+
+def _even_bins(view: NumericView, values: Floats) -> Ints:
+    scaled = np.empty(len(values))
+    view.encode(values, scaled)
+    # The slack keeps a value on an edge in the same bin in any units.
+    bins = np.clip(scaled * EVEN_BINS + 1e-9, 0, EVEN_BINS - 1)
+    return np.fmin(bins, EVEN_BINS).astype(np.uint8)
 
 
 @dataclass(frozen=True, eq=False)

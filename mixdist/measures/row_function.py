@@ -22,6 +22,9 @@ class RowFunction(Distance):
     measure: ConfiguredMeasure
     view: View
 
+    def steps_per_pair(self, rows: Rows) -> float:
+        return 20_000  # a call into Python
+
     def fill(self, a: Rows, b: Rows, out: Floats, places: Ints, diagonal: int) -> None:
         others = self._series(b)
         for i, row in enumerate(self._series(a.take(slice(len(places))))):

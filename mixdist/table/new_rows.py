@@ -20,12 +20,19 @@ from mixdist.table.spelling import UNKNOWN, match_levels, tidy
 
 
 def read_new_rows(
-    data: Any, columns: Sequence[Column], missing: Missing, *, compares_unseen: bool = False
+    data: Any,
+    columns: Sequence[Column],
+    missing: Missing,
+    *,
+    compares_unseen: bool = False,
+    refuses: bool = True,
+    quiet: bool = False,
 ) -> Cells:
     """Encode new rows, matching `columns` by name, and warn of levels not seen in fitting.
 
     A Series or a dict of single values is one row. `compares_unseen` says that the caller can
-    use a level that it has not seen.
+    use a level that it has not seen. Unless it `refuses`, a column may be wholly unknown. `quiet`
+    is for the fitted rows themselves, of which nothing need be said.
     """
     frame = _as_rows(data, columns)
     _require_columns(frame, columns)
@@ -44,7 +51,9 @@ def read_new_rows(
         cells[column.name] = found.codes
         if len(found.labels) > len(column.levels):
             unseen[column.name] = found.labels[len(column.levels) :]
-        if not compares_unseen:
+        if quiet:
+            continue
+        if refuses and not compares_unseen:
             _require_some_known(found, column)
         if strangers := _strangers(found, column):
             reports.append(f"{listing(strangers, 4)} in column {column.name!r}")

@@ -8,6 +8,7 @@ import pandas as pd
 
 from mixdist.arrays import Bools, Floats
 from mixdist.errors import MixdistError, check_choice, counted, listing, warn
+from mixdist.limits import MAX_COLUMNS
 from mixdist.table.beside import leak_notes, set_aside
 from mixdist.table.cells import Cells, gaps_in, rows_kept
 from mixdist.table.columns import (
@@ -50,10 +51,20 @@ class TableKeywords(TypedDict, total=False):
     progress: bool | None
 
 
+def is_dask(data: object) -> bool:
+    """Whether this is a Dask DataFrame, without importing Dask."""
+    return type(data).__module__.startswith("dask") and hasattr(data, "columns")
+
+
 def as_frame(data: Any, argument: str = "The table") -> pd.DataFrame:
     """A DataFrame for whatever table the user gave."""
     if isinstance(data, pd.DataFrame):
         return data
+    if is_dask(data):
+        raise MixdistError(
+            f"{argument} is a Dask DataFrame, and this needs all rows together. Only learn, fit, "
+            "predict, score and profile work on Dask. Compute a sample first."
+        )
     if hasattr(data, "to_pandas"):  # Polars and Arrow
         return pd.DataFrame(data.to_pandas())
     if isinstance(data, pd.Series | np.ndarray | list | dict):
@@ -77,14 +88,12 @@ def read_table(
     refuse_misread(frame)
     missing = keywords.get("missing", "skip")
     check_choice("missing", missing, get_args(Missing))
-    roles, beside = _roles(frame, formula, keywords, truth)
+    roles, beside = read_roles(frame, formula, keywords, truth)
     sampling = read_weights(frame, keywords.get("weights"), "weights")
     frequencies = read_weights(frame, keywords.get("freq_weights"), "freq_weights")
-    counts = None if frequencies is None else np.nan_to_num(frequencies)
-    if sampling is not None and not sampling.all():  # weight 0 has no say in spellings either
-        counts = np.where(sampling == 0, 0.0, 1.0 if counts is None else counts)
+    counts = counts_for_reading(sampling, frequencies)
     if counts is not None and not counts.any():
-        raise _refuse_weightless()
+        raise refuse_weightless()
 
     columns = [(frame[role.name], role) for role in roles]
     work = 4 * len(frame) * len(roles) if len(frame) > 20_000 else 0
@@ -108,7 +117,7 @@ def read_table(
         used = workers.map(lambda draft: weighted(draft, weights), used, work=work)
         left_out |= {draft.column.name: NO_VALUES for draft in used if draft.column.is_empty}
 
-    notes = _left_out_notes(left_out) + [note for draft in drafts for note in draft.notes]
+    notes = left_out_notes(left_out) + [note for draft in drafts for note in draft.notes]
     notes += _row_notes(empty, kept, counts) + duplicate_notes(used, copies.sum())
     notes += header_notes([draft.column for draft in used])
     notes += leak_notes(frame, [draft.column.name for draft in used], beside)
@@ -141,9 +150,10 @@ def no_column_left(left_out: Mapping[Hashable, str]) -> MixdistError:
     )
 
 
-def _roles(
+def read_roles(
     frame: pd.DataFrame, text: str | None, keywords: TableKeywords, truth: Any
 ) -> tuple[list[Role], dict[str, Any]]:
+    """The columns that take part, and the weights and classes that were given beside them."""
     formula = None if text is None else parse_formula(text)
     if formula and formula.truth is not None:
         if truth is not None:
@@ -156,14 +166,26 @@ def _roles(
     }
     beside = {argument: given for argument, given in beside.items() if given is not None}
     declared: Any = {kind: keywords.get(kind) for kind in ("ordinal", "nominal", "numeric")}
-    return assign_roles(frame, formula, declared, set_aside(frame, beside)), beside
+    roles = assign_roles(frame, formula, declared, set_aside(frame, beside))
+    if len(roles) > MAX_COLUMNS:
+        raise MixdistError(
+            f"The table has {len(roles):,} columns, and the limit is {MAX_COLUMNS:,}. Select fewer."
+        )
+    return roles, beside
 
 
-def _row_weights(
+def counts_for_reading(sampling: Floats | None, frequencies: Floats | None) -> Floats | None:
+    """How often each row counts when spellings and identifiers are judged: never at weight 0."""
+    counts = None if frequencies is None else np.nan_to_num(frequencies)
+    if sampling is not None and not sampling.all():
+        return np.where(sampling == 0, 0.0, 1.0 if counts is None else counts)
+    return counts
+
+
+def counted_rows(
     index: pd.Index, takes_part: Bools, sampling: Floats | None, frequencies: Floats | None
-) -> tuple[Floats, Floats]:
-    if not takes_part.any():
-        raise MixdistError('Every row has a gap, so missing="drop" leaves none. Use "skip".')
+) -> Floats:
+    """How many rows each row stands for, or 0 if it teaches nothing."""
     copies = takes_part.astype(float)
     if frequencies is not None:
         refuse_rows(index, np.isnan(frequencies) & takes_part, "freq_weights is missing")
@@ -171,12 +193,22 @@ def _row_weights(
     if sampling is not None:
         refuse_rows(index, np.isnan(sampling) & (copies > 0), "weights is missing")
         copies[sampling == 0] = 0
+    return copies
+
+
+def _row_weights(
+    index: pd.Index, takes_part: Bools, sampling: Floats | None, frequencies: Floats | None
+) -> tuple[Floats, Floats]:
+    if not takes_part.any():
+        raise MixdistError('Every row has a gap, so missing="drop" leaves none. Use "skip".')
+    copies = counted_rows(index, takes_part, sampling, frequencies)
     if not copies.any():
-        raise _refuse_weightless()
+        raise refuse_weightless()
     return (copies if sampling is None else copies * rescaled(sampling, copies)), copies
 
 
-def _refuse_weightless() -> MixdistError:
+def refuse_weightless() -> MixdistError:
+    """The error for a table in which no row counts."""
     return MixdistError("The weights of all usable rows are 0. Give some row a positive weight.")
 
 
@@ -186,7 +218,8 @@ def _cells(index: pd.Index, drafts: list[Draft], kept: Bools) -> Cells:
     return Cells(index.copy(), columns, kept, unseen)
 
 
-def _left_out_notes(left_out: Mapping[Hashable, str]) -> list[str]:
+def left_out_notes(left_out: Mapping[Hashable, str]) -> list[str]:
+    """Notes on the columns that were left out, with a warning for identifiers."""
     notes = []
     if names := [name for name, reason in left_out.items() if reason == IDENTIFIER]:
         notes.append(

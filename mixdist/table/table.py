@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -17,12 +17,20 @@ Found = TypeVar("Found")
 _ALL = slice(None)
 
 
+class Parts(Protocol):
+    """A table that is too large to hold."""
+
+    def total(self, function: Callable[[Cells, Floats], Any]) -> Any:
+        """The sum over its parts of a function of cells and weights."""
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """A private, encoded copy of the user's table.
 
     A row stands for `copies` rows and has the total weight `weights`, which is 0 if it teaches
-    nothing. `is_plain` says that every weight is 1.
+    nothing. `is_plain` says that every weight is 1. If the table lies in `parts`, the schema and
+    the numeric `distributions` are those of the whole, and the rows here are a sample.
     """
 
     schema: Schema
@@ -34,6 +42,8 @@ class Table:
     truth: pd.Series | None
     notes: tuple[str, ...]
     frame: pd.DataFrame | None = None  # the user's own table, for the columns that took no part
+    parts: Parts | None = None
+    distributions: Mapping[Hashable, tuple[Floats, Floats]] = field(default_factory=dict)
     _shared: list[dict[Hashable, Any]] = field(default_factory=list)
 
     @contextmanager
@@ -59,15 +69,25 @@ class Table:
 
     def distribution(self, name: Hashable, rows: Ints | slice = _ALL) -> tuple[Floats, Floats]:
         """The distinct values of a numeric column, rising, and the weight of each."""
-        values = self.cells.columns[name][rows]
-        if self.is_plain:
-            distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-            return distinct, counts.astype(float)
-        weights = self.weights[rows]
-        counted = ~np.isnan(values) & (weights > 0)
-        distinct, inverse = np.unique(values[counted], return_inverse=True)
-        return distinct, np.bincount(inverse, weights[counted]).astype(float)
+        if rows is _ALL and name in self.distributions:
+            return self.distributions[name]
+        weights = None if self.is_plain else self.weights[rows]
+        return distribution_of(self.cells.columns[name][rows], weights)
+
+    def total(self, function: Callable[[Cells, Floats], Any]) -> Any:
+        """The sum of a function of cells and weights over the whole table, wherever it lies."""
+        return self.parts.total(function) if self.parts else function(self.cells, self.weights)
 
     def without(self, reasons: Mapping[Hashable, str], note: str) -> "Table":
         """The same table with more columns left out, and a note that says so."""
         return replace(self, schema=self.schema.without(reasons), notes=(*self.notes, note))
+
+
+def distribution_of(values: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
+    """The distinct values of positive weight, rising, and the weight of each."""
+    if weights is None:
+        distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+        return distinct, counts.astype(float)
+    counted = ~np.isnan(values) & (weights > 0)
+    distinct, inverse = np.unique(values[counted], return_inverse=True)
+    return distinct, np.bincount(inverse, weights[counted]).astype(float)

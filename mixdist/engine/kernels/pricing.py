@@ -107,3 +107,30 @@ def replace_nan(span: tuple[int, int, int], places: Ints, value: float, out: Flo
                 out[at + step] = value
                 found += 1
     return found
+
+
+@kernel
+def add_roots_both_ways(
+    rows: RowArrays,
+    costs: CostArrays,
+    weights: tuple[Floats, Floats],
+    labels: Ints,
+    span: tuple[int, int],
+    to_strip: Floats,
+    from_strip: Floats,
+) -> None:
+    """Use each root of a cost twice, for the rows up to the end of a strip that is one cluster.
+
+    `span` is the strip's first row and its end, and `weights` are the rows' and the strip's. Each
+    earlier row gets its weighted sum `to_strip`, and the strip its sums by label `from_strip`.
+    """
+    for i in range(np.uint64(span[1])):
+        weight, total = lanes.full(weights[0][i]), lanes.full(0.0)
+        for j in range(0, from_strip.shape[1], LANES):
+            roots = lanes.root(row_costs(rows, i, costs, j))
+            total = total + roots * lanes.load(weights[1], 0, j)
+            lanes.store(
+                from_strip, labels[i], j, lanes.load(from_strip, labels[i], j) + roots * weight
+            )
+        if i < span[0]:
+            to_strip[i] = lanes.total(total)

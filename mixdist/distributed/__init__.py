@@ -1,0 +1,1 @@
+"""Tables that lie in Dask partitions. Each partition returns counts, by the same kernels."""

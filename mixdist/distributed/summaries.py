@@ -1,0 +1,99 @@
+"""Each column's values in brief, from which the usual rules read its schema."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mixdist.arrays import Floats
+from mixdist.distributed.parts import total_over
+from mixdist.errors import MixdistError
+from mixdist.limits import MAX_LEVELS
+from mixdist.table.columns import IDENTIFIER, Draft, read_column
+from mixdist.table.dtypes import kind_of, plain_series
+from mixdist.table.reading import counts_for_reading
+from mixdist.table.roles import Role
+from mixdist.table.weights import read_weights
+
+QUANTILES = 4096  # a numeric column with more distinct values in a partition is thinned to these
+
+
+@dataclass(frozen=True, eq=False)
+class _Brief:
+    """Some `values` of a partition's column, with the `copies` of each, and how many it had."""
+
+    values: pd.Series
+    copies: Floats
+    present: int
+    distinct: int
+
+
+def read_drafts(frame: Any, roles: Sequence[Role], weights: Any, freq_weights: Any) -> list[Draft]:
+    """The columns as `read_column` finds them in one pass. Their cells stand for nothing."""
+    names = [*(role.name for role in roles), weights, freq_weights]
+    needed = [name for name in dict.fromkeys(names) if name is not None]
+    briefs = total_over(frame[needed], partial(_briefs, list(roles), weights, freq_weights))
+    if briefs is None:
+        raise MixdistError("The table has no rows.")
+    return [_draft(role, parts) for role, parts in zip(roles, briefs, strict=True)]
+
+
+def thinned(rising: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """At most QUANTILES of the distinct values, both ends included, with the weight near each."""
+    if len(rising) <= QUANTILES:
+        return rising, weights
+    running = weights.cumsum()
+    ends = running.searchsorted(np.linspace(0, running[-1], QUANTILES - 3)[1:-1])
+    firsts = np.unique(
+        np.concatenate([[0, 1, len(rising) - 1], np.minimum(ends + 1, len(rising) - 1)])
+    )
+    totals = np.add.reduceat(weights, firsts)
+    middles = running.searchsorted(totals.cumsum() - totals / 2)
+    middles[[0, -1]] = 0, len(rising) - 1
+    return rising[middles], totals
+
+
+def _briefs(roles: list[Role], weights: Any, freq_weights: Any, part: pd.DataFrame) -> Any:
+    if not len(part):
+        return None
+    copies = counts_for_reading(
+        read_weights(part, weights, "weights"), read_weights(part, freq_weights, "freq_weights")
+    )
+    return tuple([_brief(plain_series(part[role.name], role.name), role, copies)] for role in roles)
+
+
+def _brief(series: pd.Series, role: Role, copies: Floats | None) -> _Brief:
+    is_numeric = kind_of(series) == "numeric" and role.kind in (None, "numeric")
+    codes, uniques = pd.factorize(series, use_na_sentinel=False)
+    values, counts = pd.Series(uniques), np.bincount(codes, copies).astype(float)
+    gaps = values.isna().to_numpy()
+    present, distinct = int(series.count()), int(np.count_nonzero(~gaps))
+    kept = np.arange(len(values)) < (QUANTILES if is_numeric else 2 * MAX_LEVELS)
+    if is_numeric and (counted := values[counts > 0].dropna()).size:
+        kept[np.array([counted.idxmin(), counted.idxmax()])] = True
+    kept |= gaps
+    return _Brief(values[kept], counts[kept], present, distinct)
+
+
+def _draft(role: Role, briefs: list[_Brief]) -> Draft:
+    dtypes = [brief.values.dtype for brief in briefs]
+    values = pd.concat([brief.values for brief in briefs], ignore_index=True)
+    if isinstance(first := dtypes[0], pd.CategoricalDtype) and values.dtype != first:
+        if first.ordered and role.levels is None:
+            raise MixdistError(
+                f"The partitions order column {role.name!r} by different lists of levels. "
+                f"Give one, as in ordinal={{{role.name!r}: [...]}}."
+            )
+        values = values.astype(object).astype("category")
+    draft = read_column(values, role, np.concatenate([brief.copies for brief in briefs]))
+
+    column, present = draft.column, sum(brief.present for brief in briefs)
+    if column.kind == "numeric" and not role.named and sum(b.distinct for b in briefs) > QUANTILES:
+        # The brief has holes, so a run of row numbers shows only in its ends and its length.
+        all_differ = all(brief.distinct == brief.present for brief in briefs)
+        if all_differ and column.low in (0, 1) and column.high - column.low + 1 == present:
+            return replace(draft, left_out=IDENTIFIER)
+    return draft

@@ -1,0 +1,68 @@
+"""Labels, agreement and profiles of a table in parts."""
+
+from collections.abc import Hashable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mixdist.algorithms.predictor import Predictor, as_labels
+from mixdist.arrays import Floats
+from mixdist.diagnostics.profile import ColumnSums
+from mixdist.distributed.parts import Parts
+from mixdist.distributed.summaries import read_drafts
+from mixdist.measures.counts import divide
+from mixdist.table.cells import Cells
+from mixdist.table.new_rows import read_new_rows
+from mixdist.table.roles import Role
+from mixdist.table.schema import Column
+from mixdist.workers import Workers
+
+
+def lazy_labels(predictor: Predictor, frame: Any) -> Any:
+    """A Dask Series of each row's cluster. A partition is no batch, so none is refused as one."""
+    header = frame._meta
+    predictor.read(header)  # a missing column is refused now, and not on a worker
+    names = [column.name for column in predictor.schema.used]
+    nothing = as_labels(np.zeros(0, dtype=int), header.index)
+    return frame[names].map_partitions(partial(_label, predictor), meta=nothing)
+
+
+def further_columns(parts: Parts, roles: list[Role]) -> list[Column]:
+    """The schema of columns that took no part, without identifiers and empty ones."""
+    if not roles:
+        return []
+    drafts = read_drafts(parts.frame, roles, parts.replay.weights, parts.replay.freq_weights)
+    return [draft.column for draft in drafts if not draft.left_out]
+
+
+def column_sums(
+    parts: Parts, predictor: Predictor, columns: list[Column]
+) -> tuple[list[ColumnSums], float]:
+    """Any columns' sums by cluster, in one pass, and the efficiency of the row weights."""
+    names: list[Hashable] = [column.name for column in columns]
+    sums, total, squares = parts.total_beside(partial(_sums, predictor, columns), names)
+    return list(map(ColumnSums, columns, sums)), float(total / squares)
+
+
+def _label(predictor: Predictor, part: pd.DataFrame) -> pd.Series:
+    cells = read_new_rows(part, predictor.schema.used, predictor.schema.missing, refuses=False)
+    return as_labels(predictor.label(cells, Workers()), part.index)
+
+
+def _sums(
+    predictor: Predictor,
+    columns: list[Column],
+    cells: Cells,
+    weights: Floats,
+    copies: Floats,
+    part: pd.DataFrame,
+) -> tuple[Any, ...]:
+    labels, k = predictor.label(cells, Workers()), predictor.costs.k
+    further = [column for column in columns if column.name not in cells.columns]
+    found = {**read_new_rows(part, further, "skip", quiet=True).columns, **cells.columns}
+    sums = (
+        ColumnSums.of(column, found[column.name], labels, weights, k).sums for column in columns
+    )
+    return tuple(sums), weights.sum(), divide(weights**2, copies).sum()

@@ -1,0 +1,172 @@
+"""scikit-learn estimators, for pipelines and searches. They need the extra `sklearn`."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from mixdist.api import fit, learn
+from mixdist.errors import MixdistError
+from mixdist.table.reading import as_frame
+
+
+class _OnTables(BaseEstimator):  # type: ignore[misc]
+    """What both estimators do with X. A DataFrame keeps its dtypes, so they give the kinds."""
+
+    formula: str | None
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _table(self, X: Any, *, reset: bool) -> pd.DataFrame:
+        if not hasattr(X, "columns"):
+            X = check_array(X, dtype=None, ensure_all_finite=False, ensure_min_samples=1 + reset)
+        validate_data(self, X, skip_check_array=True, reset=reset)
+        table = as_frame(X)
+        if reset:
+            self._columns = table.columns
+        return table.set_axis(self._columns, axis=1)
+
+    def _keywords(self, sample_weight: Any) -> dict[str, Any]:
+        names = ["formula", "ordinal", "nominal", "numeric", "column_weights", "missing", "n_jobs"]
+        keywords = {name: getattr(self, name) for name in names}
+        if sample_weight is not None:
+            # scikit-learn's whole weights mean repeated rows.
+            weights = np.asarray(sample_weight, dtype=float)
+            if not weights.any():
+                raise MixdistError("Every sample weight is zero. Give some row a positive weight.")
+            keywords["freq_weights" if (weights % 1 == 0).all() else "weights"] = weights
+        return keywords
+
+
+class Clusterer(ClusterMixin, _OnTables):  # type: ignore[misc]
+    """`mixdist.fit` as a clusterer. A row that takes no part gets the label -1.
+
+    Parameters
+    ----------
+    n_clusters : int or iterable of int, optional
+        `k` of `mixdist.fit`.
+    random_state : int, RandomState or None, default 0
+        Gives its `seed`. All other parameters are its own.
+
+    Attributes
+    ----------
+    result_ : ClusterResult
+    labels_ : ndarray
+    n_clusters_ : int
+
+    Examples
+    --------
+    >>> import mixdist as md
+    >>> from mixdist.estimators import Clusterer
+    >>> Clusterer(2).fit(md.datasets.load("anes96")).n_clusters_
+    2
+    """
+
+    def __init__(
+        self,
+        n_clusters: Any = None,
+        *,
+        measure: Any = None,
+        algorithm: Any = "auto",
+        formula: str | None = None,
+        ordinal: Any = None,
+        nominal: Any = None,
+        numeric: Any = None,
+        column_weights: Any = None,
+        missing: str = "skip",
+        n_init: int | None = None,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_clusters, self.measure, self.algorithm = n_clusters, measure, algorithm
+        self.formula, self.ordinal, self.nominal, self.numeric = formula, ordinal, nominal, numeric
+        self.column_weights, self.missing = column_weights, missing
+        self.n_init, self.random_state, self.n_jobs = n_init, random_state, n_jobs
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Cluster the rows of X. `y` is ignored."""
+        seed = self.random_state
+        if seed is None:
+            seed = int(np.random.default_rng().integers(2**31))
+        elif not isinstance(seed, int | np.integer):
+            seed = check_random_state(seed).randint(2**31)
+        self.result_ = fit(
+            self._table(X, reset=True),
+            k=self.n_clusters,
+            measure=self.measure,
+            algorithm=self.algorithm,
+            n_init=self.n_init,
+            seed=int(seed),
+            **self._keywords(sample_weight),
+        )
+        self.labels_ = self.result_.labels.to_numpy(dtype=np.int64, na_value=-1)
+        self.n_clusters_ = self.result_.k
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The cluster of each new row."""
+        check_is_fitted(self, "result_")
+        labels = self.result_.predict(self._table(X, reset=False))
+        return np.asarray(labels.to_numpy(dtype=np.int64, na_value=-1))
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The bits that the clusters save on each row of X, under any measure."""
+        check_is_fitted(self, "result_")
+        return self.result_.evidence(self._table(X, reset=False))
+
+
+class Embedder(TransformerMixin, _OnTables):  # type: ignore[misc]
+    """`mixdist.learn` as a transformer, whose coordinates follow the measure.
+
+    All parameters are those of `mixdist.learn`.
+
+    Attributes
+    ----------
+    learned_ : LearnedMeasure
+
+    Examples
+    --------
+    >>> import mixdist as md
+    >>> from mixdist.estimators import Embedder
+    >>> Embedder().fit_transform(md.datasets.load("anes96")).shape
+    (944, 9)
+    """
+
+    def __init__(
+        self,
+        measure: Any = "udm",
+        *,
+        formula: str | None = None,
+        ordinal: Any = None,
+        nominal: Any = None,
+        numeric: Any = None,
+        column_weights: Any = None,
+        missing: str = "skip",
+        n_jobs: int | None = None,
+    ) -> None:
+        self.measure, self.formula, self.n_jobs = measure, formula, n_jobs
+        self.ordinal, self.nominal, self.numeric = ordinal, nominal, numeric
+        self.column_weights, self.missing = column_weights, missing
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Learn the measure from X. `y` is ignored."""
+        table = self._table(X, reset=True)
+        self.learned_ = learn(table, measure=self.measure, **self._keywords(sample_weight))
+        self._names = self.learned_.transform(table.iloc[:0]).columns
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """The coordinates of each row."""
+        check_is_fitted(self, "learned_")
+        return self.learned_.transform(self._table(X, reset=False)).to_numpy(copy=True)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The name of each coordinate."""
+        check_is_fitted(self, "learned_")
+        return self._names.to_numpy(dtype=object)

@@ -1,0 +1,83 @@
+"""Nested values as JSON and arrays. All but the simplest are written `{tag: parts}`."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mixdist.errors import MixdistError
+
+_LONGEST_INLINE = 64  # arrays up to this size go in the JSON, sparing a member each
+
+
+@dataclass(frozen=True)
+class Form:
+    """One type: the `parts` that describe a value, and how to `build` it from them."""
+
+    sort: Any
+    parts: Callable[[Any], list[Any]]
+    build: Callable[..., Any]
+
+
+class Writer:
+    """Turns values into JSON and a list of arrays. An object met twice is written once."""
+
+    def __init__(self, forms: Mapping[str, Form]) -> None:
+        self.forms = forms
+        self.arrays: list[NDArray[Any]] = []
+        self._seen: dict[int, tuple[int, Any]] = {}
+
+    def __call__(self, value: Any) -> Any:
+        if isinstance(value, np.number | np.bool_ | np.str_) and not isinstance(
+            value, np.timedelta64
+        ):
+            value = value.item()
+        if value is None or type(value) in (bool, int, str):
+            return value
+        if type(value) is float:
+            return value if math.isfinite(value) else {"float": [str(value)]}
+        if type(value) is list:
+            return [each if type(each) is str else self(each) for each in value]
+        if id(value) in self._seen:
+            return {"same": self._seen[id(value)][0]}
+        written = self._compound(value)
+        self._seen[id(value)] = len(self._seen), value
+        return written
+
+    def _compound(self, value: Any) -> Any:
+        if isinstance(value, np.ndarray) and value.dtype != object and value.size > _LONGEST_INLINE:
+            self.arrays.append(value)
+            return {"member": len(self.arrays) - 1}
+        for tag, form in self.forms.items():
+            if isinstance(value, form.sort):
+                return {tag: self(form.parts(value))}
+        raise MixdistError(
+            f"A value of type {type(value).__name__} cannot be saved: {value!r:.60}. If it is a "
+            "label, convert its column or index to text and fit again."
+        )
+
+
+class Reader:
+    """The reverse of Writer. Only the listed forms are ever built."""
+
+    def __init__(self, forms: Mapping[str, Form], array: Callable[[int], NDArray[Any]]) -> None:
+        self.forms, self.array = forms, array
+        self._seen: list[Any] = []
+
+    def __call__(self, node: Any) -> Any:
+        if isinstance(node, list):
+            return [each if type(each) is str else self(each) for each in node]
+        if not isinstance(node, dict):
+            return node
+        ((tag, parts),) = node.items()
+        if tag == "float":
+            return float(*parts)
+        if tag == "same":
+            return self._seen[parts]
+        self._seen.append(
+            self.array(parts) if tag == "member" else self.forms[tag].build(*self(parts))
+        )
+        return self._seen[-1]
