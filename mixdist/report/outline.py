@@ -1,5 +1,6 @@
 """A summary as facts, tables and notes, apart from how it is rendered."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 
@@ -13,6 +14,10 @@ class Section:
     footer: str = ""
     words: tuple[int, ...] = ()  # the columns that hold words, and so align left
 
+    def is_left(self, column: int) -> bool:
+        """Whether a column aligns left."""
+        return column == 0 or column in self.words
+
 
 @dataclass(frozen=True)
 class Outline:
@@ -22,3 +27,15 @@ class Outline:
     facts: list[tuple[str, str]]
     sections: list[Section]
     notes: list[str] = field(default_factory=list)
+
+
+def side_by_side(widths: list[int], room: int, gap: int) -> Iterator[list[int]]:
+    """As R does, continue a table that is too wide in blocks that each repeat its first column."""
+    block = [0]
+    for column in range(1, len(widths)):
+        needed = sum(widths[each] + gap for each in block) + widths[column]
+        if needed > room and widths[column] and len(block) > 1:
+            yield block
+            block = [0]
+        block.append(column)
+    yield block

@@ -1,0 +1,75 @@
+"""Render an outline as HTML, for a notebook or a report."""
+
+import html
+
+from mixdist.report.lettering import printable, width
+from mixdist.report.outline import Outline, Section
+
+_LONG_CELL = 28
+
+# No rule sets a text colour or a background, so a notebook's own theme shows through.
+STYLE = """
+.mixdist dl{display:grid;grid-template-columns:max-content 1fr;gap:.15em 1.2em;margin:.8em 0}
+.mixdist dl dt{font-weight:600;float:none;width:auto;margin:0;padding:0}
+.mixdist dl dd{float:none;width:auto;margin:0;padding:0}
+.mixdist :is(h1,h3,dd,li,p){overflow-wrap:anywhere}
+.mixdist .title{font-weight:600;margin:1.4em 0 .4em}
+.mixdist .scroll{overflow-x:auto}
+.mixdist table{border-collapse:collapse;table-layout:auto;margin:0;border-top:1.5px solid;
+border-bottom:1.5px solid;font-variant-numeric:tabular-nums}
+.mixdist table thead{border-bottom:1px solid}
+.mixdist table :is(th,td){padding:.2em .7em;text-align:right;vertical-align:top;white-space:nowrap}
+.mixdist table tbody th{font-weight:400}
+.mixdist table .left{text-align:left}
+.mixdist table .long{white-space:normal;overflow-wrap:anywhere;min-width:13em;max-width:26em}
+.mixdist .footer{font-size:.9em;opacity:.8;margin:.5em 0}
+"""
+
+
+def as_html(outline: Outline) -> str:
+    """A fragment that carries its own style."""
+    parts = [f"<h3>{escape(outline.title)}</h3>", facts(outline), *map(table, outline.sections)]
+    if outline.notes:
+        parts += ['<p class="title">Notes</p>', notes(outline)]
+    # Without these two classes, a notebook typesets whatever lies between two dollar signs.
+    opening = '<div class="mixdist tex2jax_ignore mathjax_ignore">'
+    return "\n".join([opening, f"<style>{STYLE}</style>", *parts, "</div>"])
+
+
+def escape(text: str) -> str:
+    """Text that stays text, in an element or an attribute."""
+    return html.escape(printable(text))
+
+
+def facts(outline: Outline) -> str:
+    """The facts as a description list."""
+    pairs = (f"<dt>{escape(name)}</dt><dd>{escape(fact)}</dd>" for name, fact in outline.facts)
+    return f"<dl>{''.join(pairs)}</dl>"
+
+
+def notes(outline: Outline) -> str:
+    """The notes as a list."""
+    return f"<ul>{''.join(f'<li>{escape(note)}</li>' for note in outline.notes)}</ul>"
+
+
+def table(section: Section) -> str:
+    """One section. A wide table scrolls, and a long label wraps, so nothing is cut."""
+
+    def row(cells: list[str], is_header: bool = False) -> str:
+        parts = []
+        for column, cell in enumerate(cells):
+            tag = "th" if is_header or column == 0 else "td"
+            classes = ["left"] * section.is_left(column) + ["long"] * (width(cell) > _LONG_CELL)
+            attribute = f' class="{" ".join(classes)}"' if classes else ""
+            parts.append(f"<{tag}{attribute}>{escape(cell)}</{tag}>")
+        return f"<tr>{''.join(parts)}</tr>"
+
+    lines = [
+        f'<p class="title">{escape(section.title)}</p>',
+        f'<div class="scroll"><table><thead>{row(section.header, True)}</thead><tbody>',
+        *map(row, section.rows),
+        "</tbody></table></div>",
+    ]
+    if section.footer:
+        lines.append(f'<p class="footer">{escape(section.footer)}</p>')
+    return "\n".join(lines)

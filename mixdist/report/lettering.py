@@ -1,0 +1,53 @@
+"""Users' text as it is measured, cut and broken into lines, in any output."""
+
+import unicodedata
+
+
+def printable(text: str) -> str:
+    """Show line breaks and terminal codes instead of obeying them."""
+    if text.isprintable():
+        return text
+    return "".join(
+        repr(char)[1:-1] if unicodedata.category(char) in ("Cc", "Cs", "Zl", "Zp") else char
+        for char in text
+    )
+
+
+def width(text: str) -> int:
+    """The columns that it takes in a terminal."""
+    if text.isascii():
+        return len(text)
+    return sum(
+        0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF")
+        for char in text
+    )
+
+
+def shorten(text: str, room: int) -> str:
+    """Cut the middle out of a long label, since long labels often differ only at the end."""
+    text = printable(text)
+    if width(text) <= room:
+        return text
+    end = (room - 3) * 2 // 5
+    return f"{_fitting(text, room - 3 - end)}...{_fitting(text[::-1], end)[::-1]}"
+
+
+def wrap(text: str, room: int) -> list[str]:
+    """Lines of at most `room` columns, broken at spaces where there are any."""
+    lines = [""]
+    for word in printable(text).split(" "):
+        if lines[-1] and width(f"{lines[-1]} {word}") > room:
+            lines.append("")
+        word = f"{lines.pop()} {word}".lstrip()
+        while width(word) > room:
+            lines.append(_fitting(word, room))
+            word = word[len(lines[-1]) :]
+        lines.append(word)
+    return lines
+
+
+def _fitting(text: str, room: int) -> str:
+    text = text[:room]
+    while width(text) > room:
+        text = text[:-1]
+    return text
