@@ -1,1 +1,1 @@
-"""What users read: summaries of results."""
+"""What users read: summaries, plots and reports of results."""

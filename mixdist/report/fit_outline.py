@@ -48,7 +48,7 @@ def fit_outline(
         sections.append(_classes(table))
     if choice.criteria is not None:
         sections.append(_criteria(choice.criteria, fit.k))
-    sections.append(_columns(columns, examination.separation["share"]))
+    sections.append(columns_section(columns, examination.separation["share"]))
     return Outline(f"Clustering by {method_title(fit)}", facts, sections, notes)
 
 
@@ -93,7 +93,7 @@ def _clusters(fit: Fit, widths: MeanWidths) -> Section:
         [str(j), amount(fit.sizes[j]), percent(shares[j], 1), decimals(widths.by_cluster[j])]
         for j in range(min(fit.k, _MOST_CLUSTERS))
     ]
-    footer = _more(fit.k - len(rows), "smaller cluster", "sizes")
+    footer = _more("sizes", smaller_cluster=fit.k - len(rows))
     return Section("Clusters", ["", "size", "share", "silhouette"], rows, footer)
 
 
@@ -114,14 +114,11 @@ def _centers(fit: Fit, centers: pd.DataFrame, examination: Examination) -> Secti
                     f"({percent(counts[own[j], j] / (counts[:, j].sum() or np.nan))})".rjust(7)
                 )
         rows.append([str(column.name), *cells])
-    title = "Centers, most separating column first"
+    title = "Centers, most separating column first" if fit.k > 1 else "Center"
     if any(views[place].column.kind == "nominal" for place in order):
         title += " (with the cluster's share at that level)"
-    footers = (
-        _more(len(views) - len(rows), "more column", "centers"),
-        _more(fit.k - shown, "smaller cluster", "centers"),
-    )
-    return Section(title, ["", *map(str, range(shown))], rows, " ".join(footers).strip())
+    footer = _more("centers", more_column=len(views) - len(rows), smaller_cluster=fit.k - shown)
+    return Section(title, ["", *map(str, range(shown))], rows, footer)
 
 
 def _classes(table: pd.DataFrame) -> Section:
@@ -144,26 +141,28 @@ def _criteria(criteria: pd.DataFrame, chosen: int) -> Section:
     return Section("Choice of k", header, rows[:30], footer)
 
 
-def _columns(columns: pd.DataFrame, shares: pd.Series) -> Section:
-    shown, separating = columns, shares.to_dict()
-    if len(columns) > _MOST_COLUMNS:  # those with something to report come first
-        shown = columns.sort_values(["used", "gaps"], ascending=[True, False], kind="stable")
+def columns_section(columns: pd.DataFrame, shares: pd.Series) -> Section:
+    """How each column was used, with its share of the separation if there is any."""
+    shown, separating = columns, shares.to_dict() if shares.any() else {}
+    if is_cut := len(columns) > _MOST_COLUMNS:  # those with something to report come first
+        shown = columns.assign(share=[separating.get(name, 0) for name in columns.index])
+        shown = shown.sort_values(["used", "gaps", "share"], ascending=[True, False, False])
     rows = [
         [
             str(name),
             column["kind"],
             str(len(column["levels"]) or ""),
             amount(column["gaps"]),
-            percent(separating[name]) if name in separating else "",
+            percent(separating[name], int(is_cut)) if name in separating else "",
             column["left_out"] and f"left out: {column['left_out']}",
         ]
         for name, column in shown.iloc[:_MOST_COLUMNS].iterrows()
     ]
-    footer = _more(len(columns) - len(rows), "more column", "columns")
-    return Section(
-        "Columns", ["", "kind", "levels", "gaps", "separation", ""], rows, footer, words=(1, 5)
-    )
+    footer = _more("columns", more_column=len(columns) - len(rows))
+    header = ["", "kind", "levels", "gaps", "separation" if separating else "", ""]
+    return Section("Columns", header, rows, footer, words=(1, 5))
 
 
-def _more(hidden: int, noun: str, attribute: str) -> str:
-    return f"See .{attribute} for {counted(hidden, noun)}." if hidden else ""
+def _more(attribute: str, **hidden: int) -> str:
+    parts = [counted(n, noun.replace("_", " ")) for noun, n in hidden.items() if n]
+    return f"See .{attribute} for {' and '.join(parts)}." if parts else ""

@@ -36,4 +36,13 @@ def label(value: Any) -> str:
         return "<NA>"
     if isinstance(value, pd.Timestamp):
         return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
+    if isinstance(value, pd.Timedelta) and abs(value) >= pd.Timedelta(minutes=1):
+        return str(value.round("s")).removeprefix("0 days ").removesuffix(" 00:00:00")
+    if isinstance(value, pd.Interval):  # a bin
+        ends = [value.left, value.right]
+        if isinstance(value.left, pd.Timestamp) and value.length > pd.Timedelta(days=7):
+            ends = [end.date() for end in ends]
+        low, high = (number(end) if isinstance(end, float) else label(end) for end in ends)
+        if value.closed == "both":
+            return low if low == high else f"[{low}, {high}]"
     return str(value)

@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from mixdist.algorithms.geometry import STAND_IN
-from mixdist.algorithms.predictor import NO_LABEL
-from mixdist.arrays import Ints
 from mixdist.diagnostics.agreement import agreement, confusion
 from mixdist.diagnostics.choosing import Choice
 from mixdist.diagnostics.examination import Examination
@@ -21,13 +19,18 @@ from mixdist.errors import MixdistError, check_whole, counted
 from mixdist.report.fit_outline import fit_outline, method_title
 from mixdist.report.formats import amount
 from mixdist.report.outline import Outline
-from mixdist.report.summary import Summary
 from mixdist.results.columns import describe_columns
+from mixdist.results.display import FitDisplay
+from mixdist.results.frames import as_labels, beside
+from mixdist.results.learned_measure import LearnedMeasure
 from mixdist.table.reading import as_frame
 from mixdist.table.weights import by_row
 
+if TYPE_CHECKING:
+    from mixdist.report.fit_gallery import FitGallery
 
-class ClusterResult:
+
+class ClusterResult(FitDisplay):
     """A clustering of a table's rows. Clusters are numbered from 0 by falling size.
 
     Attributes
@@ -51,7 +54,7 @@ class ClusterResult:
         self._examination = Examination(choice.fit, seed, sampler or Sampler(self._table))
         measure = choice.fit.problem.measure
         self.k = choice.fit.k
-        self.labels = _as_labels(choice.fit.labels, self._table.cells.index)
+        self.labels = as_labels(choice.fit.labels, self._table.cells.index)
         self.objective = choice.fit.found.objective
         self.converged = choice.fit.found.converged
         self.algorithm = choice.fit.algorithm.name
@@ -86,6 +89,14 @@ class ClusterResult:
         return {name: self._fit.detail(name) for name in self._fit.found.details}
 
     @cached_property
+    def learned(self) -> LearnedMeasure | None:
+        """The measure as fitted, if any took part, on those columns that it was given."""
+        problem = self._fit.problem
+        if problem.measure is None:
+            return None
+        return LearnedMeasure(problem.measure, self._table, problem.workers)
+
+    @cached_property
     def notes(self) -> list[str]:
         """What was done to the table, and what is doubtful."""
         notes = [*self._table.notes, *self._fit.problem.view.notes(), *self._fit.found.notes]
@@ -108,7 +119,7 @@ class ClusterResult:
         """
         predictor = self._fit.predictor
         cells = predictor.read(new)
-        return _as_labels(predictor.label(cells, self._fit.problem.workers), cells.index)
+        return as_labels(predictor.label(cells, self._fit.problem.workers), cells.index)
 
     def score(self, truth: Any = None, *, average: str = "geometric") -> pd.Series:
         """Agreement with known classes: accuracy `ca`, adjusted Rand `ari`, and `nmi`.
@@ -202,7 +213,7 @@ class ClusterResult:
         """A row for each cluster: its size, share and mean silhouette, and then its center."""
         sizes, widths = self.sizes, self._examination.widths.by_cluster
         own = pd.DataFrame({"size": sizes, "share": sizes / sizes.sum(), "silhouette": widths})
-        return _beside(own.reset_index(), self.centers.reset_index(drop=True), renames_left=True)
+        return beside(own.reset_index(), self.centers.reset_index(drop=True), renames_left=True)
 
     def glance(self) -> pd.DataFrame:
         """One row for the whole fit."""
@@ -227,14 +238,17 @@ class ClusterResult:
         in front.
         """
         if new is not None:
-            return _beside(as_frame(new), self.predict(new).to_frame())
+            return beside(as_frame(new), self.predict(new).to_frame())
         assert self._table.frame is not None
         added = self.margins().assign(cluster=self.labels.array, silhouette=self.silhouette().array)
-        return _beside(self._table.frame, added[["cluster", "silhouette", "margin", "tied"]])
+        return beside(self._table.frame, added[["cluster", "silhouette", "margin", "tied"]])
 
-    def summary(self) -> Summary:
-        """The clusters, their centers, the columns and the notes, ready to print."""
-        return Summary(self._outline)
+    def _gallery(self) -> "FitGallery":
+        from mixdist.report.fit_gallery import FitGallery
+
+        measure = self.learned._gallery() if self.learned else None
+        tables = self._profile, self.columns, self.labels, self.criteria
+        return FitGallery(self._examination, *tables, measure)
 
     @cached_property
     def _outline(self) -> Outline:
@@ -259,19 +273,3 @@ class ClusterResult:
     def __repr__(self) -> str:
         sizes = ", ".join(map(amount, self._fit.sizes[:10])) + (", ..." if self.k > 10 else "")
         return f"<ClusterResult: {method_title(self._fit)}; k = {self.k}, sizes {sizes}>"
-
-
-def _as_labels(labels: Ints, index: pd.Index) -> pd.Series:
-    array = pd.arrays.IntegerArray(labels.astype(np.int64), labels == NO_LABEL)
-    return pd.Series(array, index, name="cluster", copy=False)
-
-
-def _beside(left: pd.DataFrame, right: pd.DataFrame, *, renames_left: bool = False) -> pd.DataFrame:
-    """Two frames side by side. The user's names stay, and ours give way."""
-    ours, theirs = (left, right) if renames_left else (right, left)
-
-    def free(name: str) -> str:
-        return free(f".{name}") if name in theirs.columns else name
-
-    ours = ours.rename(columns=free).set_axis(theirs.index)
-    return pd.concat([ours, theirs] if renames_left else [theirs, ours], axis=1)

@@ -1,6 +1,9 @@
 """The result of `compare`."""
 
+import os
 from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -11,6 +14,11 @@ from mixdist.diagnostics.ranking import comparison_table, recommendations
 from mixdist.report.comparison_outline import comparison_outline
 from mixdist.report.summary import Summary
 from mixdist.results.cluster_result import ClusterResult
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from mixdist.report.comparison_gallery import ComparisonGallery
 
 
 class Comparison:
@@ -74,7 +82,7 @@ class Comparison:
         return list(dict.fromkeys(notes))
 
     def summary(self) -> Summary:
-        """The table, the recommendation and the notes, ready to print."""
+        """The table, the recommendation and the notes, as text, HTML or LaTeX."""
         trial = self._trial
         outline = comparison_outline(
             self.table,
@@ -85,6 +93,52 @@ class Comparison:
             trial.runs,
         )
         return Summary(outline)
+
+    def plot(
+        self, kind: str = "scores", ax: "Axes | None" = None, *, score: str | None = None
+    ) -> "Axes":
+        """Draw the comparison.
+
+        Parameters
+        ----------
+        kind : {"scores", "agreement", "correlation"}
+            The methods' scores, as a heat map if there are several k; or the attribute of that
+            name as a heat map.
+        ax : matplotlib Axes, optional
+            By default, those of a new figure of a suitable size.
+        score : {"fit", "stability", "ca", "ari", "nmi"}, optional
+            By default the agreement with known classes, or else the fit.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
+        from mixdist.report.gallery import plot
+
+        return plot(self._gallery().kinds, kind, ax, score=score)
+
+    def report(self, path: str | os.PathLike[str]) -> Path:
+        """Write the summary and the plots to one HTML file, with no scripts and no links out.
+
+        Parameters
+        ----------
+        path : str or path
+            An existing file is replaced.
+
+        Returns
+        -------
+        pathlib.Path
+        """
+        from mixdist.report.chapters import comparison_chapters
+        from mixdist.report.page import destination, write_page
+
+        file, outline = destination(path), self.summary().outline
+        return write_page(file, outline, comparison_chapters(outline, self._gallery()))
+
+    def _gallery(self) -> "ComparisonGallery":
+        from mixdist.report.comparison_gallery import ComparisonGallery
+
+        return ComparisonGallery(self.table, lambda: self.agreement, lambda: self.correlation)
 
     def __repr__(self) -> str:
         return f"<Comparison of {len(self.table)} clusterings, of which {len(self.results)} ran>"

@@ -7,6 +7,8 @@ import pandas as pd
 
 from mixdist.arrays import Floats
 from mixdist.limits import require_memory
+from mixdist.report.measure_outline import distances_outline
+from mixdist.report.summary import Summary
 from mixdist.results.learned_measure import LearnedMeasure
 
 
@@ -51,6 +53,11 @@ class Dissimilarity:
     def to_frame(self) -> pd.DataFrame:
         """The square matrix under the rows' labels."""
         return pd.DataFrame(self.to_numpy(), self.index, self.index, copy=False)
+
+    def summary(self) -> Summary:
+        """The distances' quartiles, the columns and the notes, as text, HTML or LaTeX."""
+        measure = self.learned.summary().outline
+        return Summary(distances_outline(measure, self.condensed, len(self.index)))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
         return np.array(self.condensed, dtype=dtype, copy=copy)

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -16,12 +16,19 @@ from mixdist.measures.counts import divide
 from mixdist.measures.embedding import Embedding
 from mixdist.measures.fitted import FittedMeasure, level_table
 from mixdist.measures.view import ColumnView, NumericView
+from mixdist.report.measure_outline import measure_outline
+from mixdist.report.summary import Summary
 from mixdist.results.columns import describe_columns
 from mixdist.table.cells import Cells
 from mixdist.table.new_rows import read_new_rows
 from mixdist.table.schema import Column
 from mixdist.table.table import Table
 from mixdist.workers import Workers
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from mixdist.report.measure_gallery import MeasureGallery
 
 
 class LearnedMeasure:
@@ -56,6 +63,10 @@ class LearnedMeasure:
         views = dict(zip(self._fitted.learnt_on.names, self._fitted.learnt_on.columns, strict=True))
         if reason := self._schema.left_out.get(column):
             raise MixdistError(f"Column {column!r} has no levels: it was left out ({reason}).")
+        if column not in views and column in self._schema.columns:
+            raise MixdistError(
+                f"Column {column!r} has no levels: the algorithm took it as numeric itself."
+            )
         if column not in views:
             raise MixdistError(f"There is no column {column!r}. {suggestion(column, views)}")
         view, (_, term) = views[column], self._fitted.by_name[column]
@@ -153,9 +164,56 @@ class LearnedMeasure:
         )
         return explained.iloc[[views.index(view) for view in measure.view.columns]]
 
+    def summary(self) -> Summary:
+        """The measure, the columns and the notes, as text, HTML or LaTeX."""
+        return Summary(measure_outline(repr(self._fitted.method), self.columns, self.notes))
+
+    def plot(
+        self,
+        kind: str = "levels",
+        ax: "Axes | None" = None,
+        *,
+        column: Any = None,
+        columns: Any = None,
+    ) -> "Axes":
+        """Draw what the measure learnt.
+
+        Parameters
+        ----------
+        kind : {"levels", "spacing"}
+            A heat map of one column's `levels`, or the ordinal columns' scales with the distances
+            between neighboring levels laid end to end.
+        ax : matplotlib Axes, optional
+            By default, those of a new figure of a suitable size.
+        column : name, optional
+            By default, "levels" shows the first column that has any.
+        columns : list of names, optional
+            For "spacing". By default the first ten ordinal ones. A binned column may be named.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
+        from mixdist.report.gallery import plot
+
+        return plot(self._gallery().kinds, kind, ax, column=column, columns=columns)
+
     def __repr__(self) -> str:
         columns = counted(len(self._fitted.weights), "column")
         return f"<LearnedMeasure: {self._fitted.method!r} on {columns}>"
+
+    def _gallery(self) -> "MeasureGallery":
+        from mixdist.report.measure_gallery import MeasureGallery
+
+        fitted = self._fitted
+        views = sorted(fitted.learnt_on.categorical, key=lambda v: v.column.kind == "numeric")
+        tabled = {
+            view.column.name: view.column.kind
+            for view in views
+            if fitted.by_name[view.column.name][1] is not None and len(view.counts) > 1
+        }
+        uses_order = fitted.method.definition.ordered
+        return MeasureGallery(repr(fitted.method), self.levels, tabled, uses_order)
 
     @cached_property
     def _embedding(self) -> Embedding:

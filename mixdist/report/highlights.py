@@ -1,0 +1,62 @@
+"""What stands out in a profile table, in words."""
+
+import numpy as np
+import pandas as pd
+
+from mixdist.report.formats import label, number, percent
+from mixdist.report.outline import Section
+from mixdist.table.schema import Column, Schema
+
+_MOST_CLUSTERS = 20
+_MARKS = 4
+_MONTHS = 60 * 86_400  # over a range of more seconds, the time of day says nothing
+_SMALL_EFFECT = 0.2  # by Cohen's convention
+
+
+def with_mean_texts(profile: pd.DataFrame, schema: Schema) -> pd.DataFrame:
+    """Add `mean_text` and `overall_text` for numeric columns, in which times are times again."""
+    is_numeric = (profile["kind"] == "numeric").to_numpy()
+    columns = [schema.columns[name] for name in profile["column"][is_numeric]]
+    texts = {}
+    for name in ("mean", "overall"):
+        text = texts[f"{name}_text"] = np.full(len(profile), "", dtype=object)
+        text[is_numeric] = list(map(_in_unit, profile[name][is_numeric], columns))
+    return profile.assign(**texts)
+
+
+def highlights(profile: pd.DataFrame) -> Section:
+    """For each cluster, the columns in which it differs most. The profile has its mean texts."""
+    is_numeric = profile["kind"] == "numeric"
+    strength = profile["effect"].mask(is_numeric, profile["effect"].abs())
+    marked = profile.assign(strength=strength)[strength >= _SMALL_EFFECT]
+    marked = marked.sort_values("strength", ascending=False, kind="stable")
+    marked = marked.drop_duplicates(["cluster", "column"])
+    k, rows = profile["cluster"].nunique(), []
+    for cluster in range(min(k, _MOST_CLUSTERS)):
+        lines = marked[marked["cluster"] == cluster].head(_MARKS).to_dict("records")
+        for place, line in enumerate(lines):
+            if line["kind"] == "numeric":
+                values = ["(mean)", line["mean_text"], line["overall_text"]]
+            else:
+                values = [label(line["level"]), percent(line["share"]), percent(line["overall"])]
+            first = "" if place else str(cluster)
+            rows.append([first, str(line["column"]), *values, f"{line['effect']:+.2f}"])
+        if not lines:
+            rows.append([str(cluster), "(nothing stands out)", "", "", "", ""])
+    footer = (
+        "The effect is Cohen's h for a level, and the difference in standard deviations for a "
+        "mean. These columns made the clusters, so no test applies to them."
+    )
+    if k > _MOST_CLUSTERS:
+        footer += f" See .profile() for all {k:,} clusters."
+    header = ["cluster", "column", "level", "in cluster", "overall", "effect"]
+    return Section("What marks each cluster", header, rows, footer, words=(1, 2))
+
+
+def _in_unit(value: float, column: Column) -> str:
+    unit = column.unit
+    if unit.sort == "numbers" or np.isnan(value):
+        return number(value)
+    time = unit.restore(np.array([value - unit.origin]))[0]
+    is_long = unit.sort == "dates" and column.high - column.low > _MONTHS
+    return label(time.date() if is_long else time)

@@ -1,0 +1,89 @@
+"""One self-contained HTML file of facts, tables and plots."""
+
+import base64
+import io
+import os
+import threading
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from matplotlib import style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from mixdist.errors import MixdistError
+from mixdist.report import html
+from mixdist.report.outline import Outline, Section
+from mixdist.report.plots.canvas import Canvas
+
+Part = Section | Callable[[Canvas], Axes]
+
+_PIXELS_PER_INCH = 108
+_STYLE = """
+body{font:15px/1.5 system-ui,-apple-system,"Segoe UI",Roboto,Helvetica,Arial,sans-serif;
+color:#1a1a1a;background:#fff;max-width:52em;margin:0 auto;padding:1.5em 1em 3em}
+h1{font-size:1.55em;line-height:1.25;margin:.4em 0}
+h2{font-size:1.2em;margin:2em 0 .5em;padding-bottom:.2em;border-bottom:1px solid #ccc}
+nav a{color:#0060a0;margin-right:1em;text-decoration:none;display:inline-block}
+aside{background:#fdf6e6;border-left:4px solid #e69f00;padding:.5em 1em;margin:1.2em 0}
+aside ul{margin:.2em 0;padding-left:1.2em}
+table{font-size:.93em}
+figure{margin:1.6em 0;overflow-x:auto}
+img{display:block;max-width:max(100%,540px);height:auto}
+@media print{nav{display:none}figure,table{break-inside:avoid}h2,.title{break-after:avoid}}
+"""
+# Text stays text in the pictures, so that the reader's browser finds a font for any script.
+_PICTURES = {"svg.fonttype": "none", "svg.hashsalt": "mixdist"}
+_drawing = threading.Lock()  # matplotlib's settings are global while they are borrowed
+
+
+def destination(path: str | os.PathLike[str]) -> Path:
+    """The file to write, checked before any work is done."""
+    if not isinstance(path, str | os.PathLike):
+        raise MixdistError(f'path must name a file, such as "report.html", not {path!r}.')
+    file = Path(path).expanduser()
+    if file.is_dir():
+        raise MixdistError(f"{str(file)!r} is a folder. Name a file, such as 'report.html'.")
+    if not file.parent.is_dir():
+        raise MixdistError(f"There is no folder {str(file.parent)!r} for the report. Create it.")
+    return file
+
+
+def write_page(file: Path, outline: Outline, chapters: Mapping[str, Sequence[Part]]) -> Path:
+    """The outline's facts and notes, and then each chapter that has any parts."""
+    filled = list(enumerate(title for title, parts in chapters.items() if parts))
+    links = "".join(f'<a href="#part-{n}">{html.escape(title)}</a>' for n, title in filled)
+    lines = [
+        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f"<title>{html.escape(outline.title)}</title>",
+        f'<style>{_STYLE}{html.STYLE}</style>\n</head>\n<body class="mixdist">',
+        f"<h1>{html.escape(outline.title)}</h1>\n<nav>{links}</nav>",
+        html.facts(outline),
+    ]
+    if outline.notes:
+        lines.append(f"<aside><strong>Notes</strong>{html.notes(outline)}</aside>")
+    for number, title in filled:
+        lines.append(f'<h2 id="part-{number}">{html.escape(title)}</h2>')
+        lines += [html.table(p) if isinstance(p, Section) else _figure(p) for p in chapters[title]]
+    file.write_text("\n".join([*lines, "</body>\n</html>\n"]), encoding="utf-8")
+    return file
+
+
+def _figure(draw: Callable[[Canvas], Axes]) -> str:
+    """Draw without pyplot, which would keep the figure and might show it."""
+    figure, picture = Figure(layout="constrained"), io.BytesIO()
+
+    def canvas(wide: float, high: float) -> Axes:
+        figure.set_size_inches(wide, high)
+        return figure.add_subplot()
+
+    with _drawing, style.context(["default", _PICTURES]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
+        title = draw(canvas).get_title()
+        blank = dict.fromkeys(["Date", "Creator", "Format", "Type"])
+        figure.savefig(picture, format="svg", metadata=blank)
+    source = f"data:image/svg+xml;base64,{base64.b64encode(picture.getvalue()).decode()}"
+    wide = round(figure.get_figwidth() * _PIXELS_PER_INCH)
+    return f'<figure><img alt="{html.escape(title)}" width="{wide}" src="{source}"></figure>'

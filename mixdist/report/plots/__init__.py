@@ -1,0 +1,1 @@
+"""Plots of plain pandas objects. Importing these modules imports matplotlib."""
