@@ -5,6 +5,7 @@ from functools import partial
 
 import pandas as pd
 
+from mixdist.diagnostics.examination import Examination
 from mixdist.errors import counted
 from mixdist.report.comparison_gallery import ComparisonGallery
 from mixdist.report.fit_gallery import FitGallery
@@ -18,12 +19,12 @@ _MOST_CLUSTERS = 20
 _PROFILE_INCHES = 15  # a screen scrolls, so it takes more than a page
 _INDICES = {
     "silhouette": "Mean silhouette",
-    "jaccard": "Stability (bootstrap Jaccard)",
+    "jaccard": "Bootstrap Jaccard",
     "prediction_strength": "Prediction strength",
 }
 
 
-def fit_chapters(outline: Outline, gallery: FitGallery, runs: int) -> dict[str, list[Part]]:
+def fit_chapters(outline: Outline, gallery: FitGallery, runs: int | None) -> dict[str, list[Part]]:
     """What the clusters are, whether to believe them, and then how they came about."""
     examination, kinds = gallery.examination, gallery.kinds
     fit = examination.fit
@@ -36,12 +37,7 @@ def fit_chapters(outline: Outline, gallery: FitGallery, runs: int) -> dict[str, 
     checks = _plots(kinds, "silhouette", "map")
     if fit.k > 1:
         profiles.insert(0, highlights(with_mean_texts(gallery.profile, fit.problem.table.schema)))
-    if fit.k > 1 and runs:
-        basis = f"From {counted(runs, 'run')}"
-        if examination.sampled_rows:
-            basis += f" on a sample of {examination.sampled_rows:,} rows"
-        indices, stability = examination.indices(runs), examination.stability(runs)
-        checks = [_indices(indices, basis), _stability(stability), *checks]
+        checks = [*_diagnostics(examination, runs), *checks]
     return {
         "Summary": list(tables.values()),
         "Profiles": profiles,
@@ -65,6 +61,30 @@ def comparison_chapters(outline: Outline, gallery: ComparisonGallery) -> dict[st
 
 def _plots(kinds: Mapping[str, Kind], *names: str) -> list[Part]:
     return [kinds[name].draw for name in names if not kinds[name].obstacle]
+
+
+def _diagnostics(examination: Examination, runs: int | None) -> list[Section]:
+    basis = "Stability and prediction strength were left out"
+    if runs is None:
+        runs, basis = _affordable_runs(examination), f"{basis} as slow: pass runs=10 to have them"
+    if not runs:
+        observed, shuffled = examination.widths.overall, examination.shuffled_width
+        line = {"observed": observed, "shuffled": shuffled, "excess": observed - shuffled}
+        return [_indices(pd.DataFrame(line, ["silhouette"]), basis)]
+    basis = f"From {counted(runs, 'run')}"
+    if examination.sampled_rows:
+        basis += f" on a sample of {examination.sampled_rows:,} rows"
+    return [_indices(examination.indices(runs), basis), _stability(examination.stability(runs))]
+
+
+def _affordable_runs(examination: Examination) -> int:
+    """Judged by the size of one refit, not by the clock, so that a report is reproducible."""
+    fit, problem = examination.fit, examination.fit.problem
+    if problem.measure and problem.measure.method.definition.needs == "rows":
+        return 0
+    cells = (examination.sampled_rows or examination.sampler.rows) * len(problem.view.columns)
+    work = cells * (fit.k + 5) * problem.n_init
+    return 10 if work <= 3e6 else 4 if work <= 1e7 else 0
 
 
 def _indices(indices: pd.DataFrame, basis: str) -> Section:

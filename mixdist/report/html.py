@@ -54,10 +54,12 @@ def notes(outline: Outline) -> str:
 
 def table(section: Section) -> str:
     """One section. A wide table scrolls, and a long label wraps, so nothing is cut."""
+    columns = [0, *section.filled]
 
     def row(cells: list[str], is_header: bool = False) -> str:
         parts = []
-        for column, cell in enumerate(cells):
+        for column in columns:
+            cell = cells[column]
             tag = "th" if is_header or column == 0 else "td"
             classes = ["left"] * section.is_left(column) + ["long"] * (width(cell) > _LONG_CELL)
             attribute = f' class="{" ".join(classes)}"' if classes else ""

@@ -5,10 +5,12 @@ import re
 from mixdist.report.lettering import printable, width
 from mixdist.report.outline import Outline, Section, side_by_side
 
-_WIDTH = 72  # characters across the text of a plain article
+_WIDTH = 80  # small characters across the text of a plain article
 _WIDEST_CELL = 30
 _GAP = 3
 _END = r" \tabularnewline"  # \raggedright takes over the usual double backslash
+
+_KEEP = r"\par\nopagebreak\smallskip"
 
 _ESCAPES = str.maketrans(
     {char: f"\\{char}" for char in "&%$#_{}"}
@@ -37,7 +39,7 @@ def as_latex(outline: Outline) -> str:
     """A fragment: the title, the facts, each table, and last the notes."""
     facts = [rf"{escape(name)} & {_paragraph(fact)}{_END}" for name, fact in outline.facts]
     parts = [
-        "% Needs \\usepackage{booktabs}\n\\begin{flushleft}",
+        "% Needs \\usepackage{booktabs}\n\\begin{flushleft}\\small",
         rf"\textbf{{{escape(outline.title)}}}\par\nopagebreak\medskip",
         "\n".join([r"\begin{tabular}{@{}lp{0.78\linewidth}@{}}", *facts, r"\end{tabular}"]),
         *map(_section, outline.sections),
@@ -54,7 +56,7 @@ def escape(text: str) -> str:
 
 
 def _heading(title: str) -> str:
-    return rf"\bigskip\textbf{{{escape(title)}}}\par\nopagebreak\smallskip"
+    return rf"\bigskip\parbox{{\linewidth}}{{\raggedright\bfseries {escape(title)}}}" + _KEEP
 
 
 def _paragraph(text: str) -> str:
@@ -82,8 +84,8 @@ def _section(section: Section) -> str:
         rules = [r"\toprule", header, r"\midrule", *body, r"\bottomrule"]
         return "\n".join([opening, *rules, r"\end{tabular}"])
 
-    blocks = side_by_side([min(each, _WIDEST_CELL) for each in widths], _WIDTH, _GAP)
+    blocks = side_by_side(section, [min(each, _WIDEST_CELL) for each in widths], _WIDTH, _GAP)
     lines = [_heading(section.title), "\n\\par\\medskip\n".join(map(tabular, blocks))]
     if section.footer:
-        lines.append(rf"\par\nopagebreak\smallskip{{\small {escape(section.footer)}\par}}")
+        lines.append(f"{_KEEP} {escape(section.footer)}")
     return "\n".join(lines)

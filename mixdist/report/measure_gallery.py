@@ -60,10 +60,10 @@ class MeasureGallery:
     def _spacing(self, canvas: Canvas, column: Any = None, columns: Any = None) -> Axes:
         if column is not None and columns is not None:
             raise MixdistError("Give column= or columns=, not both.")
-        names, note = self._ordinal[:_MOST_SCALES], ""
+        names = self._ordinal[:_MOST_SCALES]
         if (given := columns if column is None else [column]) is not None:
             ordered = [name for name, kind in self.tabled.items() if kind != "nominal"]
             names = chosen(given, ordered, "ordered column")
-        elif len(names) < len(self._ordinal):
-            note = f"{len(names)} of {len(self._ordinal):,} ordinal columns are shown."
-        return plot_spacing(canvas, {name: self.levels(name) for name in names}, self.measure, note)
+        tables = {name: self.levels(name) for name in names}
+        among = len(self._ordinal) if given is None else None
+        return plot_spacing(canvas, tables, self.measure, among)

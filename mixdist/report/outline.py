@@ -14,6 +14,12 @@ class Section:
     footer: str = ""
     words: tuple[int, ...] = ()  # the columns that hold words, and so align left
 
+    @property
+    def filled(self) -> list[int]:
+        """The columns that have anything in them, after the first."""
+        columns = zip(self.header, *self.rows, strict=True)
+        return [place for place, cells in enumerate(columns) if place and any(cells)]
+
     def is_left(self, column: int) -> bool:
         """Whether a column aligns left."""
         return column == 0 or column in self.words
@@ -29,12 +35,12 @@ class Outline:
     notes: list[str] = field(default_factory=list)
 
 
-def side_by_side(widths: list[int], room: int, gap: int) -> Iterator[list[int]]:
+def side_by_side(section: Section, widths: list[int], room: int, gap: int) -> Iterator[list[int]]:
     """As R does, continue a table that is too wide in blocks that each repeat its first column."""
     block = [0]
-    for column in range(1, len(widths)):
+    for column in section.filled:
         needed = sum(widths[each] + gap for each in block) + widths[column]
-        if needed > room and widths[column] and len(block) > 1:
+        if needed > room and len(block) > 1:
             yield block
             block = [0]
         block.append(column)

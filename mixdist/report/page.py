@@ -29,8 +29,9 @@ nav a{color:#0060a0;margin-right:1em;text-decoration:none;display:inline-block}
 aside{background:#fdf6e6;border-left:4px solid #e69f00;padding:.5em 1em;margin:1.2em 0}
 aside ul{margin:.2em 0;padding-left:1.2em}
 table{font-size:.93em}
-figure{margin:1.6em 0;overflow-x:auto}
-img{display:block;max-width:max(100%,540px);height:auto}
+figure{margin:1.6em 0}
+img{display:block;max-width:100%;height:auto}
+@media(max-width:520px){body{font-size:13px}body.mixdist table :is(th,td){padding:.2em .4em}}
 @media print{nav{display:none}figure,table{break-inside:avoid}h2,.title{break-after:avoid}}
 """
 # Text stays text in the pictures, so that the reader's browser finds a font for any script.

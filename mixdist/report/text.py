@@ -28,7 +28,7 @@ def _section(section: Section) -> str:
 
     tables = [
         "\n".join(_GAP.join(cell(row, column) for column in block).rstrip() for row in rows)
-        for block in side_by_side(widths, WIDTH, len(_GAP))
+        for block in side_by_side(section, widths, WIDTH, len(_GAP))
     ]
     lines = [_wrap("", f"{section.title}:"), "\n\n".join(tables), _wrap("", section.footer)]
     return "\n".join(line for line in lines if line)

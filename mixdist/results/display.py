@@ -71,7 +71,7 @@ class FitDisplay(ABC):
         options = {"columns": columns, "column": column, "clusters": clusters}
         return plot(self._gallery().kinds, kind, ax, criterion=criterion, **options)
 
-    def report(self, path: str | os.PathLike[str], *, runs: int = 10) -> Path:
+    def report(self, path: str | os.PathLike[str], *, runs: int | None = None) -> Path:
         """Write the summary, the diagnostics and the plots that apply to one HTML file.
 
         The file has no scripts and needs no network. The report of a small `hclust` shows the
@@ -81,9 +81,9 @@ class FitDisplay(ABC):
         ----------
         path : str or path
             An existing file is replaced.
-        runs : int, default 10
+        runs : int, optional
             The resamples behind stability and prediction strength, which take most of the time.
-            0 leaves those out.
+            0 leaves those out. By default 10, or fewer where refitting is slow; the report says.
 
         Returns
         -------
@@ -92,5 +92,5 @@ class FitDisplay(ABC):
         from mixdist.report.chapters import fit_chapters
         from mixdist.report.page import destination, write_page
 
-        file, runs = destination(path), check_whole("runs", runs, 0)
+        file, runs = destination(path), None if runs is None else check_whole("runs", runs, 0)
         return write_page(file, self._outline, fit_chapters(self._outline, self._gallery(), runs))

@@ -120,7 +120,9 @@ def plot_profile(
     kinds = {groups[name]["kind"].iloc[0] for name in names}
     note = _note(kinds, len(names), len(shares), bool(columns), len(clusters), len(sizes))
     finish(ax, "Cluster profiles", note, margin=_MARGIN, spines=())
-    bars = [f"{j} ({percent(sizes[j] / sizes.sum())})" for j in clusters] + ["all"]
+    parts = sizes / sizes.sum()
+    bars = [f"{j} ({percent(parts[j], int(not 0.01 <= parts[j] <= 0.99))})" for j in clusters]
+    bars.append("all")
     name_ticks(ax.yaxis, places, bars * len(names), fontsize=size)
     ax.tick_params(length=0)
     ax.set_ylabel("Cluster (share of rows)", fontsize=9)

@@ -16,14 +16,24 @@ from mixdist.report.plots import colors
 from mixdist.report.plots.canvas import WIDTH, Canvas, characters, finish, inches, room, write
 
 _SIZE = 7.5
+_LINE = 0.84  # inches
+_FRAME = 1.2
 
 
 def plot_spacing(
-    canvas: Canvas, tables: Mapping[Hashable, pd.DataFrame], measure: str, note: str
+    canvas: Canvas, tables: Mapping[Hashable, pd.DataFrame], measure: str, among: int | None
 ) -> Axes:
-    """A line for each level table, with the distances between neighbours laid end to end."""
-    ax = canvas(WIDTH, 1.2 + 0.84 * len(tables))
-    space = room(ax)[0] - 0.4
+    """A line for each level table, with the distances between neighbours laid end to end.
+
+    If the tables are merely the first of `among` columns, those that find no room are left out.
+    """
+    ax = canvas(WIDTH, _FRAME + _LINE * len(tables))
+    (space, high), note = room(ax), "Dots are the levels, and grey ticks show even spacing."
+    space -= 0.4 if space >= WIDTH else 1.4  # in a grid, it shares its neighbours' margins
+    if among:
+        tables = dict(list(tables.items())[: max(int((high - _FRAME) / _LINE + 0.01), 1)])
+        if len(tables) < among:
+            note += f" {len(tables)} of {among:,} ordinal columns are shown."
     for line, (name, table) in enumerate(tables.items()):
         lengths = np.append(0, table.to_numpy().diagonal(1).cumsum())
         places, lines = divide(lengths, lengths[-1]), np.full(len(table), line)
@@ -36,8 +46,8 @@ def plot_spacing(
     return finish(
         ax,
         f"Spacing of ordered levels under {measure}",
-        f"Dots are the levels, and grey ticks show even spacing. {note}".strip(),
-        x="Distances between neighboring levels, end to end, as a share of the scale",
+        note,
+        x="Distance from level to level, as a share of the total",
         margin=0.3,
         spines=["bottom"],
     )
@@ -45,7 +55,7 @@ def plot_spacing(
 
 def _name_levels(ax: Axes, names: list[str], places: Floats, line: int, space: float) -> None:
     """Name the ends, and then each level that finds room below the line or above it."""
-    most = characters(space * min(max(1.6 / len(names), 0.2), 0.45), _SIZE)
+    most = characters(space * min(max(1.6 / len(names), 1.2 / space), 0.45), _SIZE)
     taken: dict[int, list[tuple[float, float]]] = {-12: [], 11: []}
     last = len(names) - 1
     for level in [0, last, *range(1, last)]:
