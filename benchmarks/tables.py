@@ -5,9 +5,14 @@ import pandas as pd
 
 
 def planted(
-    rows: int, categorical: int, numeric: int = 0, k: int = 5, seed: int = 0
+    rows: int,
+    categorical: int,
+    numeric: int = 0,
+    k: int = 5,
+    seed: int = 0,
+    levels: int | None = None,
 ) -> pd.DataFrame:
-    """Categoricals of 3 to 7 levels, every other one ordered, and normal numeric columns.
+    """Categoricals of 3 to 7 levels or as given, every other one ordered, and normal numbers.
 
     A categorical cell has its cluster's level 60% of the time, and otherwise any level.
     """
@@ -15,10 +20,10 @@ def planted(
     cluster = rng.integers(k, size=rows)
     columns: dict[str, object] = {}
     for column in range(categorical):
-        levels = int(rng.integers(3, 8))
-        typical = rng.integers(levels, size=k)[cluster]
-        codes = np.where(rng.random(rows) < 0.6, typical, rng.integers(levels, size=rows))
-        labels = pd.Index([f"level {code}" for code in range(levels)])
+        size = levels or int(rng.integers(3, 8))
+        typical = rng.integers(size, size=k)[cluster]
+        codes = np.where(rng.random(rows) < 0.6, typical, rng.integers(size, size=rows))
+        labels = pd.Index([f"level {code}" for code in range(size)])
         columns[f"c{column}"] = pd.Categorical.from_codes(codes, labels, ordered=column % 2 == 1)
     for column in range(numeric):
         columns[f"x{column}"] = rng.normal(size=k)[cluster] + rng.normal(size=rows)

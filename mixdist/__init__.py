@@ -13,6 +13,7 @@ from mixdist.results.cluster_result import ClusterResult
 from mixdist.results.comparison import Comparison
 from mixdist.results.dissimilarity import Dissimilarity
 from mixdist.results.learned_measure import LearnedMeasure
+from mixdist.results.loaded_result import load
 
 __version__ = "0.1.0"
 
@@ -39,6 +40,7 @@ __all__ = [
     "learn",
     "list_algorithms",
     "list_measures",
+    "load",
     "measure",
     "register_algorithm",
     "register_measure",

@@ -19,6 +19,7 @@ from mixdist.measures.fitted import FittedMeasure
 from mixdist.measures.learning import learn_measure, without_constants
 from mixdist.results.cluster_result import ClusterResult
 from mixdist.results.comparison import Comparison
+from mixdist.results.dask_result import DaskResult
 from mixdist.results.dissimilarity import Dissimilarity
 from mixdist.results.learned_measure import LearnedMeasure
 from mixdist.table.reading import TableKeywords
@@ -88,7 +89,8 @@ def fit(
 
     table, workers = read_call(fit, table_and_formula, data, formula, keywords, truth, on_dask=True)
     problem, chosen = method.prepare(table, n_init, workers)
-    return ClusterResult(choose_k(problem, chosen, ks, seed), seed)
+    choice = choose_k(problem, chosen, ks, seed)
+    return DaskResult(choice, seed) if table.parts else ClusterResult(choice, seed)
 
 
 def compare(
@@ -170,7 +172,7 @@ def learn(
     table, workers = read_call(learn, table_and_formula, data, formula, keywords, on_dask=True)
     workers = configured.definition.suited(workers)
     fitted, table = _learn(table, configured, workers)
-    return LearnedMeasure(fitted, table, workers)
+    return LearnedMeasure(fitted, table.schema, table.notes, workers)
 
 
 def dist(
@@ -201,7 +203,9 @@ def dist(
     )
     comparing, (rows,) = comparable(fitted, cells)
     condensed = comparing.distance.condensed(rows, workers)
-    return Dissimilarity(condensed, cells.index, LearnedMeasure(fitted, table, workers))
+    return Dissimilarity(
+        condensed, cells.index, LearnedMeasure(fitted, table.schema, table.notes, workers)
+    )
 
 
 def _starts(n_init: int | None) -> int:

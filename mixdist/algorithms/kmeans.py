@@ -65,7 +65,10 @@ class Means(ProfileModel[Profiles]):
         return state.updated(partition)
 
     def centers(self, partition: Partition, state: Profiles) -> Rows:
-        """In each column, the level nearest to the mean."""
-        rows = self.problem.encoded
-        nearest = rows.first_least_levels(self.tables.times(state.shares))
-        return Rows(nearest, rows.sizes, state.means)
+        """The commonest level of a nominal column, and otherwise the one nearest to the mean."""
+        rows, views = self.problem.encoded, self.problem.view.categorical
+        is_nominal = np.array([view.column.kind == "nominal" for view in views], dtype=bool)
+        losses = np.where(
+            is_nominal[rows.column_of_slot, None], -state.shares, self.tables.times(state.shares)
+        )
+        return Rows(rows.first_least_levels(losses), rows.sizes, state.means)

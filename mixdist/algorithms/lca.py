@@ -24,6 +24,7 @@ from mixdist.measures.formulas import entropy_terms
 SMOOTHING = 0.5
 POOLING = 0.5
 
+_ROWS_FOR_STARTS = 20_000
 _ROUGH = 1e-5  # the tolerance at which starts are ranked
 
 
@@ -32,6 +33,7 @@ _ROUGH = 1e-5  # the tolerance at which starts are ranked
     title="latent classes",
     measure=None,
     own_numeric=True,
+    on_dask=True,
     citation="Goodman (1974), Biometrika 61(2), 215-231",
     verified="verified: without smoothing, the log-likelihood is that of StepMix",
 )
@@ -58,20 +60,24 @@ def lca(
     pooling = POOLING * bool(smoothing) if pooling is None else check_share("pooling", pooling)
     check_whole("max_iter", max_iter, 1)
     check_above("tolerance", tolerance, 0)
-    mixture, starter = Mixture(problem, float(smoothing), pooling), Prototypes.plain(problem)
+    # The starts compete on a sample of a large table, and only the best goes on to all of it.
+    small = problem.sample(max(_ROWS_FOR_STARTS, 200 * k), rng)
+    rough, starter = Mixture(small, float(smoothing), pooling), Prototypes.plain(small)
     # EM cannot leave a share of 0, so even maximum likelihood starts from smoothed classes.
-    opening = Mixture(problem, max(smoothing, 2 * SMOOTHING), 1)
+    opening = Mixture(small, max(smoothing, 2 * SMOOTHING), 1)
 
     def run(start: Rows) -> Climb:
-        labels, _ = starter.costs_from(start).cheapest(problem.encoded, problem.workers)
-        return mixture.climb(opening.from_labels(labels, k), max(tolerance, _ROUGH), max_iter)
+        labels, _ = starter.costs_from(start).cheapest(small.encoded, small.workers)
+        return rough.climb(opening.from_labels(labels, k), max(tolerance, _ROUGH), max_iter)
 
     starts = choose_starts(starter, k, init, rng)
-    problem.encoded.fused_for(k)
-    work = len(problem) * problem.encoded.width * k if len(problem) > 1000 else 0
-    climbs = problem.workers.map(run, starts, work=10 * work, title=f"Starts for k = {k}")
+    small.encoded.fused_for(k)
+    work = len(small) * small.encoded.width * k if len(small) > 1000 else 0
+    climbs = small.workers.map(run, starts, work=10 * work, title=f"Starts for k = {k}")
     best = climbs[int(first_least(np.array([-each.expected.log_likelihood for each in climbs])))]
-    last = mixture.climb(best.classes, tolerance, max_iter)
+    classes = best.classes if len(small) == len(problem) else opening.maximize(best.expected)
+    mixture = Mixture(problem, float(smoothing), pooling)
+    last = mixture.climb(classes, tolerance, max_iter)
     last = replace(last, passes=best.passes + last.passes - 1)
     return replace(classified(mixture, last), starts=len(starts))
 
@@ -80,9 +86,9 @@ def classified(mixture: Mixture, climb: Climb) -> Clustering:
     """Each row in its most probable class, with the model's statistics as details."""
     problem, classes, k = mixture.problem, climb.classes, len(climb.classes.sizes)
     costs = mixture.costs(classes)
-    labels, least = costs.cheapest(problem.encoded, problem.workers)
-    partition, notes = Partition.of(problem.encoded, problem.weights, labels, k), []
-    if partition.refill(least):
+    partition, notes = problem.partition(k), []
+    partition.assign(costs, problem.workers)
+    if partition.refill():
         notes.append("Some classes were most probable for no row, and got the least likely ones.")
 
     # Densities are per unit of the user's own, not of the scaled columns.
@@ -90,7 +96,7 @@ def classified(mixture: Mixture, climb: Climb) -> Clustering:
     weights = mixture.column_weights[len(problem.encoded.codes) :]
     shift = (weights * np.log(spans) * climb.expected.moments[0].sum(axis=1)).sum()
     log_likelihood, parameters = float(climb.expected.log_likelihood - shift), mixture.parameters(k)
-    bic = float(parameters * np.log(problem.weights.sum()) - 2 * log_likelihood)
+    bic = float(parameters * np.log(climb.expected.sizes.sum()) - 2 * log_likelihood)
     details: dict[str, Any] = {
         "probabilities": Deferred(_probabilities),
         "log_likelihood": log_likelihood,
@@ -100,6 +106,10 @@ def classified(mixture: Mixture, climb: Climb) -> Clustering:
         "entropy": Deferred(_relative_entropy),
         "classes": Deferred(_class_table, classes),
     }
+    if problem.is_sample:  # the others need a value for each row
+        details = {
+            name: details[name] for name in ("log_likelihood", "parameters", "bic", "classes")
+        }
     return Clustering(
         partition.labels,
         -log_likelihood,
@@ -109,6 +119,7 @@ def classified(mixture: Mixture, climb: Climb) -> Clustering:
         climb.passes,
         details=details,
         notes=tuple(notes),
+        sizes=partition.sizes.copy(),
     )
 
 

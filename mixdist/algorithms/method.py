@@ -70,5 +70,6 @@ class Method:
             workers = self.measure.definition.suited(workers)
         problem = Problem.of(table, self.measure, self.algorithm.definition, n_init, workers)
         if self.is_auto and problem.measure and not problem.measure.splits:
+            problem.require_all_rows("pam, which this measure calls for,", 'Use algorithm="kmd".')
             return problem, ALGORITHMS.configure("pam")
         return problem, self.algorithm

@@ -1,7 +1,7 @@
 """The latent class model: within a class, columns are independent, and numeric ones normal."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from mixdist.engine.level_tables import LevelTables
 from mixdist.engine.partition import Partition
 from mixdist.measures.counts import divide
 from mixdist.measures.view import BinnedView
+from mixdist.workers import Workers
 
 _NEIGHBOUR = 0.5  # how much of an ordinal level's prior goes to the next, and so on outwards
 _TRACE = 1e-300
@@ -70,8 +71,11 @@ class Mixture:
 
     def expect(self, classes: Classes) -> Expected:
         """The E step."""
-        problem = self.problem
-        return expect(self.costs(classes), problem.encoded, problem.weights, problem.workers)
+        workers = Workers() if self.problem.is_sample else self.problem.workers
+        expected: Expected = self.problem.total(
+            partial(expect, self.costs(classes), workers=workers)
+        )
+        return expected
 
     def maximize(self, expected: Expected) -> Classes:
         """The M step. Where a class has no value in a column, it takes the whole table's."""

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from mixdist.algorithms.fit import Fit
 from mixdist.arrays import Floats, Ints
 from mixdist.errors import MixdistError, check_choice
 from mixdist.measures.formulas import entropy_terms, pairs_among
@@ -19,19 +18,18 @@ def crossed(left: Ints, right: Ints, weights: Floats, rows: int, columns: int) -
     return counts.reshape(rows + 1, -1)[1:, 1:]
 
 
-def confusion(fit: Fit, truth: pd.Series) -> pd.DataFrame:
+def confusion(
+    truth: pd.Series, labels: Ints, weights: Floats, copies: Floats, k: int
+) -> pd.DataFrame:
     """Known classes by clusters, weighted, over the rows that have both."""
     classes = read_classes(truth)
-    counts = crossed(
-        classes.codes, fit.labels, fit.problem.table.weights, len(classes.labels), fit.k
-    )
+    counts = crossed(classes.codes, labels, weights, len(classes.labels), k)
     if not counts.any():
         raise MixdistError("truth has no value in any row that was clustered.")
-    table = fit.problem.table
-    if (table.weights != table.copies).any():  # sampling weights sum to the rows that are scored
-        counts *= table.copies[(classes.codes >= 0) & (fit.labels >= 0)].sum() / counts.sum()
+    if (weights != copies).any():  # sampling weights sum to the rows that are scored
+        counts *= copies[(classes.codes >= 0) & (labels >= 0)].sum() / counts.sum()
     index = pd.Index(classes.labels, name=truth.name, tupleize_cols=False)
-    found = pd.DataFrame(counts, index, pd.RangeIndex(fit.k, name="cluster"))
+    found = pd.DataFrame(counts, index, pd.RangeIndex(k, name="cluster"))
     return found.loc[found.any(axis=1)]
 
 

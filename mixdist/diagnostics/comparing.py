@@ -104,7 +104,9 @@ class Trial:
                 fit = Fit.of(problem, method.algorithm, k, self.seed + run)
                 cell.fit = cell.fit or fit
                 if self.table.truth is not None:
-                    cell.scores.append(agreement(confusion(fit, self.table.truth).to_numpy()))
+                    weights = self.table.weights, self.table.copies
+                    counts = confusion(self.table.truth, fit.labels, *weights, k)
+                    cell.scores.append(agreement(counts.to_numpy()))
         except (MixdistError, MemoryError) as refusal:
             return Cell(key, reason=_reason(refusal))
         assert cell.fit is not None

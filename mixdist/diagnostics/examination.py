@@ -21,7 +21,7 @@ from mixdist.measures.view import ColumnView
 from mixdist.table.table import Table
 
 RESAMPLED_ROWS = 2000
-GLANCE_ROWS = 1000  # for the one shuffled copy behind a summary
+GLANCE_ROWS = 500  # for the shuffled copies behind a summary
 
 _SHUFFLED_COPIES = 5
 _SMALL_CLUSTER = 5
@@ -48,13 +48,15 @@ class Examination:
 
     @cached_property
     def shuffled_width(self) -> float:
-        """The mean width that the method finds in one small copy with shuffled columns."""
+        """The mean width that the method finds in a few small copies with shuffled columns."""
         measure = self.fit.problem.measure
         if self.fit.k == 1 or (measure and measure.method.definition.needs == "rows"):
             return np.nan  # a function of two rows is too slow to run unasked
         rng = np.random.default_rng(self.seed)
-        copy = shuffled(self.sampler.draw(GLANCE_ROWS, rng)[0], rng)
-        return self._width(Refitter.of(self.fit, most_starts=3)(copy, self.seed))
+        table, refit = self.sampler.draw(GLANCE_ROWS, rng)[0], Refitter.of(self.fit, most_starts=2)
+        copies = 3 if len(self.counts) * self.fit.k <= 500 else 1
+        widths = [self._width(refit(shuffled(table, rng), self.seed)) for _ in range(copies)]
+        return float(pd.Series(widths).mean())
 
     @cached_property
     def counts(self) -> dict[ColumnView, Floats]:
@@ -102,9 +104,9 @@ class Examination:
         )
         return float(pd.DataFrame(real).mean().mean()), float(pd.DataFrame(baseline).mean().mean())
 
-    def indices(self, runs: int) -> pd.DataFrame:
+    def indices(self, runs: int, stability: pd.DataFrame | None = None) -> pd.DataFrame:
         """Each index beside its value on shuffled columns."""
-        stability = self.stability(runs)
+        stability = self.stability(runs) if stability is None else stability
         baseline = pd.Series([self._width(fit) for _, fit in self._shuffled], dtype=float).mean()
         pairs = {
             "silhouette": (self.widths.overall, baseline),

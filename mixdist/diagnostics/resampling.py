@@ -1,6 +1,6 @@
 """Small tables drawn from the fitted one, and the same method run on them again."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -17,7 +17,7 @@ from mixdist.errors import MixdistError
 from mixdist.measures.counts import divide
 from mixdist.measures.view import BinnedView, LevelView, NumericView, View
 from mixdist.table.cells import Cells, gaps_in
-from mixdist.table.labels import count_codes
+from mixdist.table.labels import GAP, count_codes
 from mixdist.table.schema import Column, Schema
 from mixdist.table.table import Table
 from mixdist.table.weights import rescaled
@@ -69,7 +69,12 @@ def rows_of(table: Table, positions: Ints) -> Table:
     cells = {
         column.name: table.cells.columns[column.name][positions] for column in table.schema.used
     }
-    return _counted(table, cells, table.weights[positions] / table.copies[positions])
+    return _counted(
+        table.schema,
+        table.column_weights,
+        cells,
+        table.weights[positions] / table.copies[positions],
+    )
 
 
 def shuffled(table: Table, rng: np.random.Generator) -> Table:
@@ -79,7 +84,7 @@ def shuffled(table: Table, rng: np.random.Generator) -> Table:
         values = cells[column.name] = table.cells.columns[column.name].copy()
         present = ~gaps_in(values)
         values[present] = rng.permutation(values[present])
-    return _counted(table, cells, table.weights)
+    return _counted(table.schema, table.column_weights, cells, table.weights)
 
 
 def as_levels(table: Table, bins: int) -> tuple[View, Rows]:
@@ -122,7 +127,23 @@ class Refitter:
             return None
 
 
-def _counted(table: Table, cells: dict[Hashable, Any], own_weights: Floats) -> Table:
+def table_of(schema: Schema, cells: Cells) -> Table:
+    """New rows as a table of their own. An unseen level is a gap."""
+    known = {}
+    for column in schema.used:
+        own = cells.columns[column.name]
+        known[column.name] = (
+            own if column.kind == "numeric" else np.where(own < len(column.levels), own, GAP)
+        )
+    return _counted(schema, {}, known, np.ones(len(cells.index)))
+
+
+def _counted(
+    fitted: Schema,
+    column_weights: Mapping[Hashable, float],
+    cells: dict[Hashable, Any],
+    own_weights: Floats,
+) -> Table:
     copies = np.ones(len(own_weights))
     weights = rescaled(own_weights, copies)
 
@@ -134,9 +155,9 @@ def _counted(table: Table, cells: dict[Hashable, Any], own_weights: Floats) -> T
             )
         return replace(column, counts=count_codes(values, len(column.levels), weights)[:-1])
 
-    columns = {column.name: recounted(column) for column in table.schema.used}
+    columns = {column.name: recounted(column) for column in fitted.used}
     empty = {name: "no values" for name, column in columns.items() if column.is_empty}
-    schema = Schema({**table.schema.columns, **columns}, {**table.schema.left_out, **empty}, "skip")
+    schema = Schema({**fitted.columns, **columns}, {**fitted.left_out, **empty}, "skip")
     small = Cells(pd.RangeIndex(len(copies)), cells, copies > 0)
     is_plain = bool((weights == 1).all())
-    return Table(schema, small, weights, copies, is_plain, table.column_weights, None, ())
+    return Table(schema, small, weights, copies, is_plain, column_weights, None, ())

@@ -8,7 +8,7 @@ import pandas as pd
 from mixdist.diagnostics.examination import Examination
 from mixdist.errors import counted
 from mixdist.report.comparison_gallery import ComparisonGallery
-from mixdist.report.fit_gallery import FitGallery
+from mixdist.report.fit_gallery import FitGallery, TableGallery
 from mixdist.report.formats import decimals, percent
 from mixdist.report.gallery import Kind
 from mixdist.report.highlights import highlights, with_mean_texts
@@ -24,10 +24,11 @@ _INDICES = {
 }
 
 
-def fit_chapters(outline: Outline, gallery: FitGallery, runs: int | None) -> dict[str, list[Part]]:
+def fit_chapters(
+    outline: Outline, gallery: TableGallery, runs: int | None
+) -> dict[str, list[Part]]:
     """What the clusters are, whether to believe them, and then how they came about."""
-    examination, kinds = gallery.examination, gallery.kinds
-    fit = examination.fit
+    kinds = gallery.kinds
     tables = {section.title: section for section in outline.sections}
     choice: list[Part] = [tables.pop(title) for title in list(tables) if "Choice of k" in title]
     choice += [partial(kinds["k"].draw, criterion=name) for name in gallery.criterion_names]
@@ -35,9 +36,10 @@ def fit_chapters(outline: Outline, gallery: FitGallery, runs: int | None) -> dic
 
     profiles: list[Part] = [partial(kinds["profile"].draw, page=_PROFILE_INCHES)]
     checks = _plots(kinds, "silhouette", "map")
-    if fit.k > 1:
-        profiles.insert(0, highlights(with_mean_texts(gallery.profile, fit.problem.table.schema)))
-        checks = [*_diagnostics(examination, runs), *checks]
+    if len(gallery.sizes) > 1:
+        profiles.insert(0, highlights(with_mean_texts(gallery.profile, gallery.schema)))
+        if isinstance(gallery, FitGallery):
+            checks = [*_diagnostics(gallery.examination, runs), *checks]
     return {
         "Summary": list(tables.values()),
         "Profiles": profiles,
@@ -74,7 +76,8 @@ def _diagnostics(examination: Examination, runs: int | None) -> list[Section]:
     basis = f"From {counted(runs, 'run')}"
     if examination.sampled_rows:
         basis += f" on a sample of {examination.sampled_rows:,} rows"
-    return [_indices(examination.indices(runs), basis), _stability(examination.stability(runs))]
+    stability = examination.stability(runs)
+    return [_indices(examination.indices(runs, stability), basis), _stability(stability)]
 
 
 def _affordable_runs(examination: Examination) -> int:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mixdist.algorithms.fit import Fit
-from mixdist.diagnostics.agreement import agreement, confusion
+from mixdist.diagnostics.agreement import agreement
 from mixdist.diagnostics.choosing import Choice
 from mixdist.diagnostics.examination import RESAMPLED_ROWS, Examination
 from mixdist.diagnostics.silhouette import MeanWidths
@@ -32,20 +32,20 @@ def fit_outline(
     examination: Examination,
     centers: pd.DataFrame,
     columns: pd.DataFrame,
+    classes: pd.DataFrame | None,
     notes: list[str],
 ) -> Outline:
     """Facts first, then the clusters, their centers and the columns, and last what is doubtful."""
     fit = choice.fit
     sections = [_clusters(fit, examination.widths), _centers(fit, centers, examination)]
     facts = _facts(choice, columns, examination)
-    if fit.problem.table.truth is not None:
-        table = confusion(fit, fit.problem.table.truth)
-        scores = agreement(table.to_numpy())
+    if classes is not None:
+        scores = agreement(classes.to_numpy())
         shown = ", ".join(
             f"{str(name).upper()} {decimals(score)}" for name, score in scores.items()
         )
         facts.append(("Agreement", f"{shown} with the known classes"))
-        sections.append(_classes(table))
+        sections.append(_classes(classes))
     if choice.criteria is not None:
         sections.append(_criteria(choice.criteria, fit.k))
     sections.append(columns_section(columns, examination.separation["share"]))
@@ -57,7 +57,8 @@ def _facts(
 ) -> list[tuple[str, str]]:
     fit, found, widths = choice.fit, choice.fit.found, examination.widths
     table = fit.problem.table
-    rows = f"{amount(table.copies[fit.problem.inverse >= 0].sum())} ({len(fit.problem):,} distinct)"
+    distinct = "on Dask" if table.parts else f"{len(fit.problem):,} distinct"
+    rows = f"{amount(table.copies[fit.problem.inverse >= 0].sum())} ({distinct})"
     if (table.weights != table.copies).any():
         rows += ", weighted"
     kinds = Counter(column.kind for column in table.schema.used)

@@ -1,33 +1,69 @@
 """The result of `fit`."""
 
+import os
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pandas as pd
 
 from mixdist.algorithms.geometry import STAND_IN
+from mixdist.algorithms.predictor import Predictor, as_labels
+from mixdist.arrays import Floats
 from mixdist.diagnostics.agreement import agreement, confusion
 from mixdist.diagnostics.choosing import Choice
+from mixdist.diagnostics.evidence import Evidence
 from mixdist.diagnostics.examination import Examination
 from mixdist.diagnostics.margins import row_margins
 from mixdist.diagnostics.profile import ColumnSums, profile_table, supplementary_sums
-from mixdist.diagnostics.resampling import Sampler
+from mixdist.diagnostics.resampling import Sampler, table_of
 from mixdist.diagnostics.silhouette import SAMPLE_ROWS, row_widths
+from mixdist.distributed.tallies import lazy_labels
 from mixdist.errors import MixdistError, check_whole, counted
+from mixdist.measures.fitted import FittedMeasure
 from mixdist.report.fit_outline import fit_outline, method_title
 from mixdist.report.formats import amount
 from mixdist.report.outline import Outline
 from mixdist.results.columns import describe_columns
 from mixdist.results.display import FitDisplay
-from mixdist.results.frames import as_labels, beside
+from mixdist.results.frames import beside, unused
 from mixdist.results.learned_measure import LearnedMeasure
-from mixdist.table.reading import as_frame
+from mixdist.table.reading import as_frame, is_dask
+from mixdist.table.schema import Schema
 from mixdist.table.weights import by_row
 
 if TYPE_CHECKING:
-    from mixdist.report.fit_gallery import FitGallery
+    from mixdist.report.fit_gallery import TableGallery
+
+# What a file holds: each entry's name there, and the attribute that it fills.
+SAVED = {
+    name.lstrip("_"): name
+    for name in [
+        "k",
+        "algorithm",
+        "measure",
+        "objective",
+        "converged",
+        "sizes",
+        "centers",
+        "columns",
+        "criteria",
+        "details",
+        "notes",
+        "labels",
+        "_title",
+        "_predictor",
+        "_outline",
+        "_profile",
+        "_separation",
+        "_tidy",
+        "_glance",
+        "_confusion",
+        "_row_weights",
+    ]
+}
 
 
 class ClusterResult(FitDisplay):
@@ -37,8 +73,6 @@ class ClusterResult(FitDisplay):
     ----------
     k : int
         The number of clusters.
-    labels : Series
-        Each row's cluster, on the table's index, and ``<NA>`` for a row that took no part.
     objective : float
         What the algorithm minimized. Lower is better.
     converged : bool
@@ -54,11 +88,16 @@ class ClusterResult(FitDisplay):
         self._examination = Examination(choice.fit, seed, sampler or Sampler(self._table))
         measure = choice.fit.problem.measure
         self.k = choice.fit.k
-        self.labels = as_labels(choice.fit.labels, self._table.cells.index)
+        self._workers, self._title = choice.fit.problem.workers, method_title(choice.fit)
         self.objective = choice.fit.found.objective
         self.converged = choice.fit.found.converged
         self.algorithm = choice.fit.algorithm.name
         self.measure = measure.method.name if measure else None
+
+    @cached_property
+    def labels(self) -> pd.Series:
+        """Each row's cluster, on the table's index, and ``<NA>`` for a row that took no part."""
+        return as_labels(self._fit.labels, self._table.cells.index)
 
     @cached_property
     def sizes(self) -> pd.Series:
@@ -78,7 +117,7 @@ class ClusterResult(FitDisplay):
         """Each column's `kind`, `levels` and `gaps`, whether it was `used`, and why `left_out`."""
         return describe_columns(self._table.schema)
 
-    @property
+    @cached_property
     def criteria(self) -> pd.DataFrame | None:
         """The criteria for each k that was tried, or None if there was only one."""
         return self._choice.criteria
@@ -91,10 +130,7 @@ class ClusterResult(FitDisplay):
     @cached_property
     def learned(self) -> LearnedMeasure | None:
         """The measure as fitted, if any took part, on those columns that it was given."""
-        problem = self._fit.problem
-        if problem.measure is None:
-            return None
-        return LearnedMeasure(problem.measure, self._table, problem.workers)
+        return None if self._measure is None else LearnedMeasure(*self._measure, self._workers)
 
     @cached_property
     def notes(self) -> list[str]:
@@ -115,11 +151,13 @@ class ClusterResult(FitDisplay):
         """The cluster of each new row, with everything frozen as it was fitted.
 
         Columns are matched by name. A level not seen in fitting is reported in a warning and
-        counts as missing. A row with no value to go by gets ``<NA>``.
+        counts as missing. A row with no value to go by gets ``<NA>``. For a Dask DataFrame the
+        labels are a lazy Dask Series.
         """
-        predictor = self._fit.predictor
-        cells = predictor.read(new)
-        return as_labels(predictor.label(cells, self._fit.problem.workers), cells.index)
+        if is_dask(new):
+            return cast(pd.Series, lazy_labels(self._predictor, new))
+        cells = self._predictor.read(new)
+        return as_labels(self._predictor.label(cells, self._workers), cells.index)
 
     def score(self, truth: Any = None, *, average: str = "geometric") -> pd.Series:
         """Agreement with known classes: accuracy `ca`, adjusted Rand `ari`, and `nmi`.
@@ -132,15 +170,27 @@ class ClusterResult(FitDisplay):
             The mean of the two entropies by which NMI is divided. scikit-learn's default is
             the arithmetic one.
         """
-        known = self._table.truth
         if truth is not None:
             assert self._table.frame is not None
-            known = by_row(self._table.frame, truth, "truth")
-        if known is None:
+            counts = self._against(by_row(self._table.frame, truth, "truth"))
+        elif self._confusion is not None:
+            counts = self._confusion
+        else:
             raise MixdistError(
                 "This result holds no known classes. Pass them, or give truth= to fit."
             )
-        return agreement(confusion(self._fit, known).to_numpy(), average)
+        return agreement(counts.to_numpy(), average)
+
+    def evidence(self, new: Any) -> float:
+        """The bits that the clusters save on each of these rows, after paying for their labels.
+
+        It depends on no measure, so it can choose among methods on held-out rows.
+        """
+        cells = self._predictor.read(new)
+        labels = self._predictor.label(cells, self._workers)
+        if not (labels >= 0).any():
+            raise MixdistError("None of the new rows has a value to go by.")
+        return Evidence(table_of(self._predictor.schema, cells))(labels, self.k)
 
     def silhouette(self) -> pd.Series:
         """Each row's silhouette width, from -1 to 1.
@@ -163,7 +213,7 @@ class ClusterResult(FitDisplay):
         That is its mutual information with them, in `bits`, over that of all columns. Numeric
         columns are cut into eight bins for it. `cramers_v` is an effect size from 0 to 1.
         """
-        return self._examination.separation.copy()
+        return self._separation.copy()
 
     def stability(self, runs: int = 50) -> pd.DataFrame:
         """How well each cluster comes back when the method is rerun on bootstrap samples.
@@ -211,25 +261,11 @@ class ClusterResult(FitDisplay):
 
     def tidy(self) -> pd.DataFrame:
         """A row for each cluster: its size, share and mean silhouette, and then its center."""
-        sizes, widths = self.sizes, self._examination.widths.by_cluster
-        own = pd.DataFrame({"size": sizes, "share": sizes / sizes.sum(), "silhouette": widths})
-        return beside(own.reset_index(), self.centers.reset_index(drop=True), renames_left=True)
+        return self._tidy.copy()
 
     def glance(self) -> pd.DataFrame:
         """One row for the whole fit."""
-        examination, table = self._examination, self._table
-        facts = {
-            "algorithm": self.algorithm,
-            "measure": self.measure,
-            "k": self.k,
-            "rows": examination.sampler.rows,
-            "columns": len(table.schema.used),
-            "objective": self.objective,
-            "converged": self.converged,
-            "silhouette": examination.widths.overall,
-            "tied": examination.ties,
-        }
-        return pd.DataFrame([facts | ({} if table.truth is None else self.score().to_dict())])
+        return self._glance.copy()
 
     def augment(self, new: Any = None) -> pd.DataFrame:
         """The fitted table with each row's `cluster`, `silhouette`, `margin` and `tied`.
@@ -237,22 +273,107 @@ class ClusterResult(FitDisplay):
         Given `new` rows, those with their `cluster`. A name that the table already has gets a dot
         in front.
         """
+        if is_dask(new):
+            return cast(
+                pd.DataFrame, new.assign(**{unused("cluster", new.columns): self.predict(new)})
+            )
         if new is not None:
             return beside(as_frame(new), self.predict(new).to_frame())
         assert self._table.frame is not None
         added = self.margins().assign(cluster=self.labels.array, silhouette=self.silhouette().array)
         return beside(self._table.frame, added[["cluster", "silhouette", "margin", "tied"]])
 
-    def _gallery(self) -> "FitGallery":
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write the result to one file, for `mixdist.load`. An existing file is replaced whole.
+
+        The file has the schema, the learnt measure, the summary, and the labels with the table's
+        index. It has no rows of the table, except the medoids of `pam`, the representatives of
+        `mic2mac`, and all distinct rows for `hclust`.
+        """
+        from mixdist.saving.files import write_contents
+
+        instead = {"labels": self._labels_at_hand, "learned": self._measure}
+        contents = {
+            name: getattr(self, each) for name, each in SAVED.items() if name not in instead
+        }
+        write_contents(Path(path), contents | instead)
+        return Path(path)
+
+    def _gallery(self) -> "TableGallery":
         from mixdist.report.fit_gallery import FitGallery
 
-        measure = self.learned._gallery() if self.learned else None
-        tables = self._profile, self.columns, self.labels, self.criteria
-        return FitGallery(self._examination, *tables, measure)
+        return FitGallery(**vars(self._table_gallery()), examination=self._examination)
+
+    def _table_gallery(self) -> "TableGallery":
+        from mixdist.report.fit_gallery import TableGallery
+
+        return TableGallery(
+            self._predictor.schema,
+            self.sizes,
+            self._profile,
+            self._separation["share"],
+            self.columns,
+            self._labels_at_hand,
+            self._row_weights[0],
+            self.criteria,
+            self.details if self.algorithm in ("hclust", "mic2mac") else {},
+            self.learned._gallery() if self.learned else None,
+        )
+
+    @cached_property
+    def _predictor(self) -> Predictor:
+        return self._fit.predictor
+
+    @cached_property
+    def _measure(self) -> tuple[FittedMeasure, Schema, tuple[str, ...]] | None:
+        """What a LearnedMeasure is made of."""
+        measure = self._fit.problem.measure
+        return (measure, self._table.schema, self._table.notes) if measure else None
+
+    @property
+    def _labels_at_hand(self) -> pd.Series | None:
+        return self.labels
+
+    @cached_property
+    def _row_weights(self) -> tuple[Floats, Floats]:
+        return self._table.weights, self._table.copies
+
+    @cached_property
+    def _confusion(self) -> pd.DataFrame | None:
+        return None if self._table.truth is None else self._against(self._table.truth)
+
+    def _against(self, classes: pd.Series) -> pd.DataFrame:
+        return confusion(classes, self._fit.labels, *self._row_weights, self.k)
+
+    @cached_property
+    def _separation(self) -> pd.DataFrame:
+        return self._examination.separation
+
+    @cached_property
+    def _tidy(self) -> pd.DataFrame:
+        sizes, widths = self.sizes, self._examination.widths.by_cluster
+        own = pd.DataFrame({"size": sizes, "share": sizes / sizes.sum(), "silhouette": widths})
+        return beside(own.reset_index(), self.centers.reset_index(drop=True), renames_left=True)
+
+    @cached_property
+    def _glance(self) -> pd.DataFrame:
+        facts = {
+            "algorithm": self.algorithm,
+            "measure": self.measure,
+            "k": self.k,
+            "rows": self._examination.sampler.rows,
+            "columns": len(self._table.schema.used),
+            "objective": self.objective,
+            "converged": self.converged,
+            "silhouette": self._examination.widths.overall,
+            "tied": self._examination.ties,
+        }
+        return pd.DataFrame([facts | ({} if self._confusion is None else self.score().to_dict())])
 
     @cached_property
     def _outline(self) -> Outline:
-        return fit_outline(self._choice, self._examination, self.centers, self.columns, self.notes)
+        tables = self.centers, self.columns, self._confusion
+        return fit_outline(self._choice, self._examination, *tables, self.notes)
 
     @cached_property
     def _sums(self) -> list[ColumnSums]:
@@ -271,5 +392,5 @@ class ClusterResult(FitDisplay):
         return table if rows is None else table.assign(sampled_rows=rows)
 
     def __repr__(self) -> str:
-        sizes = ", ".join(map(amount, self._fit.sizes[:10])) + (", ..." if self.k > 10 else "")
-        return f"<ClusterResult: {method_title(self._fit)}; k = {self.k}, sizes {sizes}>"
+        sizes = ", ".join(map(amount, self.sizes[:10])) + (", ..." if self.k > 10 else "")
+        return f"<ClusterResult: {self._title}; k = {self.k}, sizes {sizes}>"

@@ -12,7 +12,7 @@ from mixdist.report.summary import Summary
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from mixdist.report.fit_gallery import FitGallery
+    from mixdist.report.fit_gallery import TableGallery
 
 
 class FitDisplay(ABC):
@@ -23,7 +23,7 @@ class FitDisplay(ABC):
     def _outline(self) -> Outline: ...
 
     @abstractmethod
-    def _gallery(self) -> "FitGallery": ...
+    def _gallery(self) -> "TableGallery": ...
 
     def summary(self) -> Summary:
         """The clusters, their centers, the columns and the notes, as text, HTML or LaTeX."""

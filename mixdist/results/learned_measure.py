@@ -21,8 +21,7 @@ from mixdist.report.summary import Summary
 from mixdist.results.columns import describe_columns
 from mixdist.table.cells import Cells
 from mixdist.table.new_rows import read_new_rows
-from mixdist.table.schema import Column
-from mixdist.table.table import Table
+from mixdist.table.schema import Column, Schema
 from mixdist.workers import Workers
 
 if TYPE_CHECKING:
@@ -34,9 +33,11 @@ if TYPE_CHECKING:
 class LearnedMeasure:
     """A measure fitted to a table, and frozen. It holds none of the table's rows."""
 
-    def __init__(self, fitted: FittedMeasure, table: Table, workers: Workers) -> None:
-        self._fitted, self._schema, self._workers = fitted, table.schema, workers
-        self._notes = (*table.notes, *fitted.learnt_on.notes())
+    def __init__(
+        self, fitted: FittedMeasure, schema: Schema, notes: tuple[str, ...], workers: Workers
+    ) -> None:
+        self._fitted, self._schema, self._workers = fitted, schema, workers
+        self._notes = (*notes, *fitted.learnt_on.notes())
 
     @property
     def measure(self) -> str:

@@ -46,7 +46,7 @@ def _extension_parts(array: Any) -> list[Any]:
 
 def _extension(dtype: Any, values: list[Any]) -> Any:
     if dtype == "str":  # whatever this pandas makes of text
-        return _values_of(pd.Series(values, dtype=None if any(values) else object))
+        return _values_of(pd.Series(values, dtype=object if set(values) <= {None} else None))
     return pd.array(values, dtype=dtype)
 
 

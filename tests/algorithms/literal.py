@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 import mixdist as md
 
@@ -55,23 +56,26 @@ class Levels(Categorical):
 
 
 class Points(Categorical):
-    """Each level is a point, and the center is their mean."""
+    """Each level is a point, and the center is their mean, held as shares of the levels."""
 
-    def __init__(self, name, squared):
+    def __init__(self, name, squared, ordered=True):
         super().__init__(name, squared.index)
+        self.ordered = ordered
         self.points = classical_scaling(squared.to_numpy())
 
     def at(self, cell):
-        return self.points[int(cell)]
+        return np.eye(len(self.points))[int(cell)]
 
     def cost(self, cells, center):
-        return ((self.points - center) ** 2).sum(axis=1)[cells.astype(int)]
+        return ((self.points - center @ self.points) ** 2).sum(axis=1)[cells.astype(int)]
 
     def center(self, cells, weights):
-        return self.counts(cells, weights) @ self.points / weights.sum()
+        return self.counts(cells, weights) / weights.sum()
 
     def show(self, center):
-        return self.levels[first_least(((self.points - center) ** 2).sum(axis=1))]
+        if not self.ordered:
+            return self.levels[first_least(-center)]
+        return self.levels[first_least(self.cost(np.arange(len(center)), center))]
 
 
 class Numbers:
@@ -143,9 +147,16 @@ class Description:
         ]
         return columns + [Numbers(name, self._weight(name) * units[name]) for name in self.numeric]
 
+    def _is_ordered(self, name):
+        column = self.table[name]
+        return column.cat.ordered if column.dtype == "category" else is_numeric_dtype(column)
+
     def kms(self, measure):
         tables = self._level_tables(measure, self.table)
-        columns = [Points(name, self._weight(name) * table) for name, table in tables.items()]
+        columns = [
+            Points(name, self._weight(name) * table, self._is_ordered(name))
+            for name, table in tables.items()
+        ]
         for name in self.numeric:
             values, weights = self._present(name)
             differences = abs(values[:, None] - values)
