@@ -12,6 +12,7 @@ from mixdist.workers import Workers
 _BINS = 8
 _MOST_LEVELS = 1000
 _MOST_LEFT = 0.1  # of the association between columns
+_COPY = 0.7  # Cramér's V, squared, from which one column only repeats another
 _NOISE = 4  # standard deviations of a sum of chi-squares
 
 
@@ -32,11 +33,19 @@ class Associations:
 
     def are_explained_by(self, memberships: Floats) -> bool:
         """True if little association is left within the classes, or there was none to explain."""
-        whole, noise = self._excess(np.ones((len(self.weights), 1)))
-        return whole < _NOISE * noise + 1e-9 or self._excess(memberships)[0] < _MOST_LEFT * whole
+        totals, overall = self._by_pair(self.joint), self.joint.diagonal()
+        levels = np.add.reduceat((overall > 0).astype(float), self.firsts) - 1
+        free, pairs = np.outer(levels, levels), np.triu(totals > 0, 1)
+        whole = self._chi_squares(np.ones((len(self.weights), 1))) - free
+        if whole[pairs].sum() < _NOISE * np.sqrt(2 * free[pairs].sum()) + 1e-9:
+            return True
+        left = self._chi_squares(memberships) - free
+        # No classes could explain why a column agrees with its own copy.
+        distinct = pairs & (whole < _COPY * totals * np.minimum.outer(levels, levels))
+        return any(left[some].sum() < _MOST_LEFT * whole[some].sum() for some in (pairs, distinct))
 
-    def _excess(self, memberships: Floats) -> tuple[float, float]:
-        """The pairs' chi-squares about what the classes predict, beyond chance, and their noise."""
+    def _chi_squares(self, memberships: Floats) -> Floats:
+        """For each two columns, how far their table is from what the classes predict."""
         sizes, shared = self.rows.sizes, memberships * self.weights[:, None]
         counts = np.vstack(
             [
@@ -50,14 +59,9 @@ class Associations:
         totals = self._by_pair(self.joint)
         by_cell = np.repeat(np.repeat(totals, sizes, axis=0), sizes, axis=1)
         predicted = by_cell * ((shares * shared.sum(axis=0) / shared.sum()) @ shares.T)
-        chi = self._by_pair(
+        return self._by_pair(
             divide((self.joint - predicted) ** 2, by_cell * np.outer(overall, overall))
         )
-
-        levels = np.add.reduceat((overall > 0).astype(float), self.firsts) - 1
-        free = np.outer(levels, levels)
-        pairs = np.triu(totals > 0, 1)
-        return float((chi - free)[pairs].sum()), float(np.sqrt(2 * free[pairs].sum()))
 
     def _by_pair(self, by_cell: Floats) -> Floats:
         return np.add.reduceat(np.add.reduceat(by_cell, self.firsts), self.firsts, axis=1)

@@ -12,9 +12,11 @@ from mixdist.algorithms.loop import best_of_starts
 from mixdist.algorithms.merging import merged_labels
 from mixdist.algorithms.mixture import Classes, Mixture
 from mixdist.algorithms.problem import Problem
+from mixdist.arrays import Floats, Ints
 from mixdist.engine.expectation import memberships
 from mixdist.engine.level_tables import LevelTables
 from mixdist.engine.partition import Partition
+from mixdist.measures.counts import divide
 from mixdist.measures.definition import DEFAULT_BINS
 from mixdist.measures.scaling import numeric_scales, squared_gaps
 from mixdist.measures.view import View
@@ -25,6 +27,7 @@ from mixdist.table.table import Table
 SEARCHED_ROWS = 4000
 
 _TOLERANCE = 1e-4
+_FAINT = 1e-6
 _GAIN_PER_PARAMETER = 2  # in log-likelihood, which chance does not reach
 _MOST_MERGED = 40  # clusters; past this, doubling them costs more than it finds
 
@@ -48,11 +51,11 @@ def hybrid(problem: Problem, k: int, rng: np.random.Generator) -> Clustering:
 
     Numeric columns are put on a scale halfway between their ranks and their values, and weigh in
     `kms` as the measure would have them. The latent classes start from that partition, from a
-    finer one merged down to k, and from the numeric columns alone. They are followed
-    to the end only if they beat chance and leave
-    under a tenth of the association between columns unexplained; failing that, the same is tried on
-    ranks. Otherwise EM would chase whatever columns are redundant. The search uses at most 4,000
-    distinct rows, and the last steps use all. The objective is minus the log-likelihood.
+    finer one merged down to k, from the numeric columns alone, and from those that have several
+    humps. They are followed to the end only if they beat chance and leave under a tenth of the
+    association between columns unexplained; failing that, the same is tried on ranks. Otherwise EM
+    would chase whatever columns are redundant. The search uses at most 4,000 distinct rows, and
+    the last steps use all. The objective is minus the log-likelihood.
     """
     problem.split_measure("hybrid")
     first_rng, second_rng = rng.spawn(2)
@@ -66,7 +69,7 @@ def hybrid(problem: Problem, k: int, rng: np.random.Generator) -> Clustering:
         if classes := _adequate_classes(small, on_ranks, second_rng):
             solved = ranked
 
-    mixture = Mixture(solved, SMOOTHING, POOLING)
+    mixture = _mixture(solved)
     if classes:
         climb = mixture.climb(classes, _TOLERANCE / 10, 200)
     else:
@@ -82,6 +85,13 @@ def hybrid(problem: Problem, k: int, rng: np.random.Generator) -> Clustering:
     details["latent_classes_hold"] = bool(classes and details)
     passes, problem = rough.passes + climb.passes, solved if found.details else problem
     return replace(found, starts=rough.starts, passes=passes, details=details, problem=problem)
+
+
+def _mixture(problem: Problem) -> Mixture:
+    """The model of `lca`, but as in k-means only the ratios of column weights matter."""
+    mixture = Mixture(problem, SMOOTHING, POOLING)
+    mixture.column_weights = mixture.column_weights / mixture.column_weights.mean()
+    return mixture
 
 
 def _means(problem: Problem) -> Means:
@@ -118,20 +128,33 @@ def _adequate_classes(
             merged_labels(Partition.of(small.encoded, small.weights, fine.labels, finer), k)
         )
 
-    if len(small.encoded.values) and len(small.encoded.codes):  # noise in levels can mask numbers
-        model = _means(replace(small, n_init=2))
-        model.tables = LevelTables([1e-6 * table for table in model.tables.tables])
-        starts.append(best_of_starts(model, k, rng, "k-means++", 20, "refill").labels)
+    numeric = len(small.encoded.values)
+    if numeric and len(small.encoded.codes):  # noise in levels can mask numbers
+        starts.append(_on_numbers(small, np.ones(numeric), k, rng))
+    if numeric > 1:  # and so can noise in other numbers
+        valleys = np.array(
+            [v.valley if isinstance(v, WarpedView) else 0 for v in small.view.numeric]
+        )
+        starts.append(_on_numbers(small, divide(valleys, valleys.max()) ** 2, k, rng))
 
-    mixture = Mixture(small, SMOOTHING, POOLING)
+    mixture = _mixture(small)
     climbs = [mixture.climb(mixture.from_labels(labels, k), _TOLERANCE, 50) for labels in starts]
-    best = max(climbs, key=lambda climb: climb.expected.log_likelihood)
+    # By likelihood alone, halving a large cluster that is not quite normal beats finding a small.
+    best = max(climbs, key=lambda climb: mixture.classification_likelihood(climb.classes))
     alone = mixture.expect(mixture.from_labels(np.zeros_like(rough.labels), 1))
     gain = best.expected.log_likelihood - alone.log_likelihood
     if gain <= _GAIN_PER_PARAMETER * (mixture.parameters(k) - mixture.parameters(1)) + 1e-6:
         return None
     shared = memberships(mixture.costs(best.classes).matrix(small.encoded))
     return best.classes if Associations(small).are_explained_by(shared) else None
+
+
+def _on_numbers(small: Problem, weights: Floats, k: int, rng: np.random.Generator) -> Ints:
+    """The labels of k-means on the numeric columns, so weighted. Levels only break ties."""
+    model = _means(replace(small, n_init=2))
+    model.tables = LevelTables([_FAINT * table for table in model.tables.tables])
+    model.scales = model.scales * np.maximum(weights, _FAINT)
+    return best_of_starts(model, k, rng, "k-means++", 20, "refill").labels
 
 
 def _on_ranks(problem: Problem) -> Problem | None:

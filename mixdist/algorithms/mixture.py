@@ -77,6 +77,11 @@ class Mixture:
         )
         return expected
 
+    def classification_likelihood(self, classes: Classes) -> float:
+        """The log-likelihood with each row in its most probable class, so overlap is paid for."""
+        _, least = self.costs(classes).cheapest(self.problem.encoded, self.problem.workers)
+        return -float(np.einsum("i,i", least, self.problem.weights))
+
     def maximize(self, expected: Expected) -> Classes:
         """The M step. Where a class has no value in a column, it takes the whole table's."""
         rows, counts = self.problem.encoded, expected.counts

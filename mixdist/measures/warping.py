@@ -42,6 +42,13 @@ class WarpedView(NumericView):
         spread = NumericView.spread(np.interp(values, values[places], heights), counts)
         return cls(column, 0.0, 1.0, *spread, knots=values[places], heights=heights)
 
+    @property
+    def valley(self) -> float:
+        """How far sparse stretches stand out between denser ones: near 0 for a single hump."""
+        steps = np.diff(self.heights)
+        banks = np.maximum(np.minimum.accumulate(steps), np.minimum.accumulate(steps[::-1])[::-1])
+        return float(((steps - banks) ** 2).sum())
+
     def encode(self, cells: NDArray[Any], out: Floats) -> None:
         """Write the heights. A value beyond the fitted range is at its end."""
         out[:] = np.interp(cells, self.knots, self.heights)
