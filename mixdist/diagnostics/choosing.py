@@ -13,6 +13,7 @@ from mixdist.algorithms.fit import Fit
 from mixdist.algorithms.method import Method
 from mixdist.algorithms.problem import Problem
 from mixdist.arrays import Floats
+from mixdist.diagnostics.association import structure_notes
 from mixdist.diagnostics.evidence import Evidence
 from mixdist.diagnostics.resampling import Sampler, shuffled
 from mixdist.diagnostics.silhouette import mean_widths
@@ -138,9 +139,10 @@ def choose_k(
     net = _net(evidence, fits)
     best = fits[int((net >= net.max() - _NEARLY_BEST).argmax())]
     if evidence.max() <= _NEARLY_BEST:
-        notes.append(
-            "The data support no clusters: no k describes the rows better than a single group does."
-        )
+        if best.k == 1 or not structure_notes(sample):  # or else the result says so already
+            notes.append(
+                "The data support no clusters: no k describes the rows better than one group does."
+            )
     elif best is fits[-1] and best.k < problem.most_clusters:
         notes.append("The chosen k is the largest that was tried, so a larger one may be better.")
     if best.problem.table.cells is not problem.table.cells:

@@ -13,6 +13,8 @@ from mixdist.measures.warping import WarpedView
 from mixdist.table.schema import Column
 from mixdist.table.table import Table
 
+_LENT = 2  # rows of the pooled spread that steady a cluster's own
+
 _log_gamma = np.vectorize(math.lgamma, otypes=[float])
 
 
@@ -25,9 +27,14 @@ class Evidence:
     """
 
     def __init__(self, table: Table) -> None:
-        self.weights = table.weights
+        # Uneven sampling weights are worth fewer rows (Kish 1965), or chance would pass for signal.
+        shares = table.weights / table.weights.sum()
+        self.weights = shares / (shares**2).sum()
         self.view = View([_view(table, column) for column in table.schema.used if column.varies])
         self.rows = self.view.encode(table.cells)
+        views = (*self.view.categorical, *self.view.numeric)
+        given = np.array([table.column_weight(view.column.name) for view in views])
+        self.column_weights = divide(len(given) * given, given.sum())
 
     def __call__(self, labels: Ints, k: int) -> float:
         weights = np.where(labels < 0, 0, self.weights)
@@ -35,13 +42,15 @@ class Evidence:
         total = _log_marginal(
             np.bincount(labels, weights, k)[:, None].astype(float), np.full(k, 0.5)
         )
+        gains = []
         for codes, size in zip(self.rows.codes, self.rows.sizes, strict=True):
             counts = crossed(codes, labels, weights, size + 1, k)[:-1]
             whole = counts.sum(axis=1, keepdims=True)
             prior = np.maximum(0.5 * size * divide(whole[:, 0], whole.sum()), 1e-9)
-            total += max(_log_marginal(counts, prior) - _log_marginal(whole, prior), 0)
+            gains.append(_log_marginal(counts, prior) - _log_marginal(whole, prior))
         for view, values in zip(self.view.numeric, self.rows.values, strict=True):
-            total += max(_normal_gain(values, labels, weights, k, view.step), 0)
+            gains.append(_laplace_gain(values, labels, weights, k, view.step))
+        total += (self.column_weights * np.maximum(gains, 0)).sum()
         return float(total / (weights.sum() * math.log(2)))
 
 
@@ -62,18 +71,29 @@ def _log_marginal(counts: Floats, prior: Floats) -> float:
     return float(cells.sum() - totals.sum())
 
 
-def _normal_gain(values: Floats, labels: Ints, weights: Floats, k: int, step: float) -> float:
-    """What a mean for each cluster gains over one for all, less Schwarz's penalty."""
-    weights, values = np.where(np.isnan(values), 0, weights), np.nan_to_num(values)
-    present, sums = (
-        np.bincount(labels, each, k).astype(float) for each in (weights, weights * values)
-    )
-    size, squares = present.sum(), (weights * values**2).sum()
-    if size < 2:
+def _laplace_gain(values: Floats, labels: Ints, weights: Floats, k: int, step: float) -> float:
+    """What a median and a spread for each cluster gain over one for all, less Schwarz's penalty.
+
+    Under normal tails, a few wild values would pay for a cluster of their own. Spreads are half
+    pooled: with one for all a wide cluster is split, and with one each so is any heap of ties.
+    """
+    known = ~np.isnan(values) & (weights > 0)
+    values, labels, weights = values[known], labels[known], weights[known]
+    if (size := weights.sum()) < 2:
         return 0.0
-    whole = squares - sums.sum() ** 2 / size
-    within = max(squares - divide(sums**2, present).sum(), 0)
-    rounding = size * step**2 / 12
-    return float(
-        (size * np.log((whole + rounding) / (within + rounding)) - (k - 1) * np.log(size)) / 2
-    )
+    rounding = step / 4
+    present = np.bincount(labels, weights, k)
+    within = np.array([_deviation(values[labels == j], weights[labels == j]) for j in range(k)])
+    pooled = within.sum() / size
+    spreads = (pooled + (within + _LENT * pooled) / (present + _LENT)) / 2 + rounding
+    apart = (present * np.log(spreads) + (within + present * rounding) / spreads).sum()
+    together = size * (np.log(_deviation(values, weights) / size + rounding) + 1)
+    return float(together - apart - 1.5 * (k - 1) * np.log(size) / 2)
+
+
+def _deviation(values: Floats, weights: Floats) -> float:
+    """The summed distance from the median."""
+    if not len(values):
+        return 0.0
+    median = np.quantile(values, 0.5, weights=weights, method="inverted_cdf")
+    return float((weights * np.abs(values - median)).sum())
