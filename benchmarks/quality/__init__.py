@@ -1,0 +1,1 @@
+"""How good the default's clusters are, beside those of its peers."""
