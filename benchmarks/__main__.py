@@ -4,7 +4,10 @@ import argparse
 import os
 import platform
 
-from benchmarks import algorithms, clustering, diagnostics, distances, measures, startup  # noqa: F401  (importing enrols the jobs)
+# Importing these enrols their jobs.
+from benchmarks import (  # noqa: F401
+    algorithms, clustering, diagnostics, distances, measures, mixtures, startup,
+)
 from benchmarks.timing import JOBS
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
