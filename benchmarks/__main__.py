@@ -6,7 +6,13 @@ import platform
 
 # Importing these enrols their jobs.
 from benchmarks import (  # noqa: F401
-    algorithms, clustering, diagnostics, distances, measures, mixtures, startup,
+    algorithms,
+    clustering,
+    diagnostics,
+    distances,
+    measures,
+    mixtures,
+    startup,
 )
 from benchmarks.timing import JOBS
 

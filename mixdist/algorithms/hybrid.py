@@ -13,7 +13,7 @@ from mixdist.algorithms.merging import merged_labels
 from mixdist.algorithms.mixture import Classes, Mixture
 from mixdist.algorithms.problem import Problem
 from mixdist.arrays import Floats, Ints
-from mixdist.engine.expectation import memberships
+from mixdist.engine.expectation import Expected, memberships
 from mixdist.engine.level_tables import LevelTables
 from mixdist.engine.partition import Partition
 from mixdist.measures.counts import divide
@@ -43,6 +43,7 @@ def _warped(table: Table, column: Column, power: float = 0.5) -> WarpedView | No
     title="k-means refined by latent classes",
     measure="udm",
     numeric_view=_warped,
+    on_dask=True,
     citation="mixdist (2027)",
     verified="verified on planted and labelled tables",
 )
@@ -74,17 +75,17 @@ def hybrid(problem: Problem, k: int, rng: np.random.Generator) -> Clustering:
         climb = mixture.climb(classes, _TOLERANCE / 10, 200)
     else:
         assert rough.costs is not None
-        labels = rough.labels
-        if len(labels) < len(problem):
-            labels, _ = rough.costs.cheapest(problem.encoded, problem.workers)
-        climb = replace(mixture.climb(mixture.from_labels(labels, k), 0, 0), converged=True)
+        partition = problem.partition(k)
+        partition.assign(rough.costs, problem.workers)
+        classes_now = mixture.maximize(Expected.of(partition))
+        climb = replace(mixture.climb(classes_now, 0, 0), converged=True)
     found = classified(mixture, climb)
     if found.notes and len(rough.labels) == len(problem):  # k-means has no class to fill by force
-        found = replace(rough, objective=found.objective)
-    details = {"probabilities": found.details["probabilities"]} if found.details else {}
-    details["latent_classes_hold"] = bool(classes and details)
-    passes, problem = rough.passes + climb.passes, solved if found.details else problem
-    return replace(found, starts=rough.starts, passes=passes, details=details, problem=problem)
+        return replace(rough, objective=found.objective, details={"latent_classes_hold": False})
+    details = {name: found.details[name] for name in found.details.keys() & {"probabilities"}}
+    details["latent_classes_hold"] = bool(classes)
+    passes = rough.passes + climb.passes
+    return replace(found, starts=rough.starts, passes=passes, details=details, problem=solved)
 
 
 def _mixture(problem: Problem) -> Mixture:
