@@ -31,6 +31,7 @@ class Algorithm(Definition):
     gaps_as_levels: bool = False
     column_weights: bool = True
     on_dask: bool = False
+    hasty: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def arguments(self) -> int:
@@ -97,6 +98,8 @@ def register_algorithm(name: str, **declared: Any) -> Callable[[Function], Funct
         Whether it honours the user's weights for columns.
     on_dask : bool, default False
         Whether it reaches the rows only through `problem.partition` and `problem.total`.
+    hasty : mapping, optional
+        Options that give a rougher result sooner, for the baselines on shuffled columns.
     aliases : tuple of str
     citation, verified : str
         The source, and what the results were checked against.

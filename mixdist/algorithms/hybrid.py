@@ -16,8 +16,10 @@ from mixdist.arrays import Floats, Ints
 from mixdist.engine.expectation import Expected, memberships
 from mixdist.engine.level_tables import LevelTables
 from mixdist.engine.partition import Partition
+from mixdist.errors import check_flag
 from mixdist.measures.counts import divide
 from mixdist.measures.definition import DEFAULT_BINS
+from mixdist.measures.formulas import mismatches
 from mixdist.measures.scaling import numeric_scales, squared_gaps
 from mixdist.measures.view import View
 from mixdist.measures.warping import WarpedView
@@ -44,10 +46,11 @@ def _warped(table: Table, column: Column, power: float = 0.5) -> WarpedView | No
     measure="udm",
     numeric_view=_warped,
     on_dask=True,
+    hasty={"search": False},
     citation="mixdist (2027)",
     verified="verified on planted and labelled tables",
 )
-def hybrid(problem: Problem, k: int, rng: np.random.Generator) -> Clustering:
+def hybrid(problem: Problem, k: int, rng: np.random.Generator, search: bool = True) -> Clustering:
     """Run `kms`, and then one step of `lca`, or `lca` to the end if its model holds.
 
     Numeric columns are put on a scale halfway between their ranks and their values, and weigh in
@@ -56,14 +59,16 @@ def hybrid(problem: Problem, k: int, rng: np.random.Generator) -> Clustering:
     humps. They are followed to the end only if they beat chance and leave under a tenth of the
     association between columns unexplained; failing that, the same is tried on ranks. Otherwise EM
     would chase whatever columns are redundant. The search uses at most 4,000 distinct rows, and
-    the last steps use all. The objective is minus the log-likelihood.
+    the last steps use all. The objective is minus the log-likelihood. `search=False` always stops
+    after the one step.
     """
+    check_flag("search", search)
     problem.split_measure("hybrid")
     first_rng, second_rng = rng.spawn(2)
     small = problem.sample(max(SEARCHED_ROWS, 20 * k), first_rng)
     rough = best_of_starts(_means(small), k, first_rng, "k-means++", 100, "refill")
-    solved, classes = problem, _adequate_classes(small, rough, first_rng)
-    if classes is None and (ranked := _on_ranks(problem)):
+    solved, classes = problem, _adequate_classes(small, rough, first_rng) if search else None
+    if search and classes is None and (ranked := _on_ranks(problem)):
         small = ranked.sample(max(SEARCHED_ROWS, 20 * k), second_rng)
         fewer = replace(small, n_init=-(-small.n_init // 3))
         on_ranks = best_of_starts(_means(fewer), k, second_rng, "k-means++", 100, "refill")
@@ -104,7 +109,7 @@ def _means(problem: Problem) -> Means:
             measure.view.categorical, squared_gaps(measure), strict=True
         ):
             shares = view.counts / view.counts.sum()
-            tables[view.column] = weight * squared
+            tables[view.column] = squared if weight == 1 else weight * squared
             variances[view.column] = shares @ tables[view.column] @ shares / 2
         for numeric, scale in zip(measure.view.numeric, numeric_scales(measure), strict=True):
             variances[numeric.column] = scale * numeric.variance
@@ -153,7 +158,9 @@ def _adequate_classes(
 def _on_numbers(small: Problem, weights: Floats, k: int, rng: np.random.Generator) -> Ints:
     """The labels of k-means on the numeric columns, so weighted. Levels only break ties."""
     model = _means(replace(small, n_init=2))
-    model.tables = LevelTables([_FAINT * table for table in model.tables.tables])
+    model.tables = LevelTables(
+        [_FAINT * table.mean() * mismatches(len(table)) for table in model.tables.tables]
+    )
     model.scales = model.scales * np.maximum(weights, _FAINT)
     return best_of_starts(model, k, rng, "k-means++", 20, "refill").labels
 

@@ -34,6 +34,7 @@ _ROUGH = 1e-5  # the tolerance at which starts are ranked
     measure=None,
     own_numeric=True,
     on_dask=True,
+    hasty={"tolerance": 1e-4},
     citation="Goodman (1974), Biometrika 61(2), 215-231",
     verified="verified: without smoothing, the log-likelihood is that of StepMix",
 )

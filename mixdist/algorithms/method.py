@@ -1,6 +1,6 @@
 """An algorithm paired with a measure, and what `algorithm="auto"` stands for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from mixdist.algorithms.definition import ALGORITHMS, ConfiguredAlgorithm
@@ -61,6 +61,11 @@ class Method:
         if not methods:
             raise MixdistError("There is nothing to compare: measures or algorithms is empty.")
         return list(methods.values())
+
+    def hastened(self) -> "Method":
+        """The same with the options that the algorithm offers for a rough result."""
+        hasty = self.algorithm.definition.hasty
+        return replace(self, algorithm=ALGORITHMS.configure(self.algorithm, **hasty))
 
     def prepare(
         self, table: Table, n_init: int, workers: Workers

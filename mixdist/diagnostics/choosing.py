@@ -72,9 +72,8 @@ class Search:
     def _baseline(self) -> pd.DataFrame:
         rng, first = np.random.default_rng(self.seed), self.fits[0]
         copy = shuffled(Sampler(self.sample).draw(_BASELINE_ROWS, rng)[0], rng)
-        fits = _fits_to(
-            copy, first.problem, first.algorithm, [f.k for f in self.fits], self.seed, 2
-        )
+        hasty = Method(first.algorithm, None).hastened().algorithm
+        fits = _fits_to(copy, first.problem, hasty, [f.k for f in self.fits], self.seed, 2)
         evidence = Evidence(copy)
         widths = mean_widths(fits, self.seed) if fits else []
         lines = [

@@ -1,7 +1,7 @@
 """The diagnostics of one fit, each worked out when it is first asked for."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -54,6 +54,7 @@ class Examination:
             return np.nan  # a function of two rows is too slow to run unasked
         rng = np.random.default_rng(self.seed)
         table, refit = self.sampler.draw(GLANCE_ROWS, rng)[0], Refitter.of(self.fit, most_starts=2)
+        refit = replace(refit, method=refit.method.hastened())
         copies = 3 if len(self.counts) * self.fit.k <= 500 else 1
         widths = [self._width(refit(shuffled(table, rng), self.seed)) for _ in range(copies)]
         return float(pd.Series(widths).mean())

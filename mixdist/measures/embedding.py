@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mixdist.arrays import Floats
+from mixdist.engine.level_tables import lies_on_a_line
 from mixdist.engine.rows import Rows
 from mixdist.errors import MixdistError
 from mixdist.limits import require_memory
@@ -94,7 +95,7 @@ class Embedding:
             levels, order = view.levels, view.column.display_order(view.levels)
             points, names = np.eye(size)[:, order], [f"{name}[{levels[a]}]" for a in order]
         else:
-            if self.measure.squares and np.allclose(table, np.abs(table[0] - table[:1].T), 1e-9, 0):
+            if self.measure.squares and lies_on_a_line(table):
                 points = table[:1].T  # the levels lie on a line, from the first
             else:
                 points = level_points(squared - np.diag(squared.diagonal()))

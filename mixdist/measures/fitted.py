@@ -1,7 +1,7 @@
 """A measure after fitting: its terms, and the distance and the costs that they make."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import zip_longest
 from typing import Any
@@ -29,6 +29,7 @@ class FittedMeasure:
     findings: Mapping[str, pd.DataFrame]
     ceiling: float
     own_distance: Distance | None
+    memo: dict[str, Any] = field(default_factory=dict, init=False)
 
     @cached_property
     def view(self) -> View:

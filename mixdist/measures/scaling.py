@@ -3,6 +3,7 @@
 import numpy as np
 
 from mixdist.arrays import Floats
+from mixdist.engine.level_tables import common_entry, lies_on_a_line
 from mixdist.measures.fitted import FittedMeasure, level_table
 
 _ROUNDING = 1e-11
@@ -12,7 +13,12 @@ def squared_gaps(measure: FittedMeasure) -> list[tuple[float, Floats]]:
     """Each categorical column's weight, and the squared distances that k-means works with."""
     if measure.method.definition.coding:
         return [(weight, table**2) for weight, table in measure.level_terms]
-    return [(weight, nearest_euclidean(level_table(term))) for weight, term in measure.level_terms]
+    if "squared gaps" not in measure.memo:
+        terms = measure.level_terms
+        measure.memo["squared gaps"] = [
+            (w, nearest_euclidean(level_table(term))) for w, term in terms
+        ]
+    return list(measure.memo["squared gaps"])
 
 
 def numeric_scales(measure: FittedMeasure) -> Floats:
@@ -46,9 +52,12 @@ def is_euclidean(squared: Floats) -> bool:
 
 def nearest_euclidean(table: Floats) -> Floats:
     """The squared distances between the points of `table`, with its diagonal taken as 0."""
-    squared = table.copy()
-    np.fill_diagonal(squared, 0)
-    if len(squared) > 2 and not is_euclidean(squared):
+    squared = table
+    if table.diagonal().any():
+        squared = table - np.diag(table.diagonal())
+    # Distances along a line, and equal ones, are known to be the squares of Euclidean ones.
+    is_plain = len(table) <= 2 or lies_on_a_line(squared) or common_entry(squared) is not None
+    if not is_plain and not is_euclidean(squared):
         points = level_points(squared)
         inner = points @ points.T
         squared = np.maximum(inner.diagonal()[:, None] + inner.diagonal() - inner - inner.T, 0)

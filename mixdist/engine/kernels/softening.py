@@ -91,7 +91,10 @@ def share_rows(
         for line in range(count):
             i = np.uint64(first) + line
             for j in range(0, lines.shape[1], LANES):
-                shares = lanes.load(lines, line, j) * lanes.full(weights[i] / sums[line])
+                shares = lanes.load(lines, line, j)
+                if lines.shape[1] > LANES and lanes.total(shares) < 1e-15:  # of many, most are far
+                    continue
+                shares = shares * lanes.full(weights[i] / sums[line])
                 _add(by_line, len(by_line) - 1, j, shares)
                 for g in range(len(codes)):
                     _add(by_line, starts[g] + codes[g, i], j, shares)
