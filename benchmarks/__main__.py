@@ -12,16 +12,23 @@ from benchmarks import (  # noqa: F401
     distances,
     measures,
     mixtures,
+    shapes,
     startup,
 )
 from benchmarks.timing import JOBS
 
-parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-parser.add_argument("jobs", nargs="*", help=f"any of {', '.join(JOBS)} (default: all)")
-chosen = parser.parse_args().jobs
-if unknown := set(chosen) - set(JOBS):
-    parser.error(f"no such job: {', '.join(sorted(unknown))}")
 
-print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
-for name in chosen or JOBS:
-    JOBS[name]()
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("jobs", nargs="*", help=f"any of {', '.join(JOBS)} (default: all)")
+    chosen = parser.parse_args().jobs
+    if unknown := set(chosen) - set(JOBS):
+        parser.error(f"no such job: {', '.join(sorted(unknown))}")
+
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+    for name in chosen or JOBS:
+        JOBS[name]()
+
+
+if __name__ == "__main__":  # Dask's worker processes import this module
+    main()

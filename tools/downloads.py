@@ -69,7 +69,7 @@ class Package:
             self._fetch()
         lines = (line.strip() for line in self._cached(stem).read_text("utf-8").splitlines())
         rows = (line.split(",") for line in lines if line and line[0] not in "%@")
-        return [["" if cell == "?" else cell.strip(" '") for cell in row] for row in rows]
+        return [["" if cell.strip() == "?" else cell.strip(" '") for cell in row] for row in rows]
 
     def _cached(self, stem: str) -> Path:
         return CACHE / Path(self.pattern.format(stem)).name

@@ -36,7 +36,6 @@ def real() -> Iterator[tuple[str, Planted]]:
         except sources.UnavailableError as reason:
             print(f"Skipped {name}: {reason}")
             continue
-        table = table.mask(table.isin(["?"]))  # soybean's gaps, which arrive as a level
         table = table.sample(min(len(table), MOST_ROWS), random_state=0, ignore_index=True)
         yield name, (table.drop(columns="class"), pd.factorize(table["class"])[0])
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -136,7 +136,8 @@ class Fit:
             labels = np.where(self.problem.inverse < 0, np.int16(self.k), self.labels)
             members = members_of(labels, self.k)
             for column in binned:
-                medians = [self._median(column.name, rows) for rows in members]
+                median = partial(self._median, column.name)
+                medians = self.problem.workers.map(median, members, work=10 * len(labels))
                 centers[column.name] = column.unit.restore(np.array(medians))
         return centers.rename_axis(index="cluster")
 

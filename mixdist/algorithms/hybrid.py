@@ -36,7 +36,7 @@ _MOST_MERGED = 40  # clusters; past this, doubling them costs more than it finds
 
 def _warped(table: Table, column: Column, power: float = 0.5) -> WarpedView | None:
     """A column of few values is left to the measure, which makes each a level."""
-    values, counts = table.distribution(column.name)
+    values, counts = table.outline(column.name)
     return WarpedView.between(column, values, counts, power) if len(values) > DEFAULT_BINS else None
 
 

@@ -95,7 +95,7 @@ class Problem:
             views |= {view.column: view for view in own if view}
         view = View([views.get(c) or _own_view(table, c, algorithm) for c in table.schema.used])
         encoded, weights, firsts, inverse = table.shared(
-            ("rows", *view.columns), lambda: _merged(table, view)
+            ("rows", *view.columns), lambda: _merged(table, view, workers)
         )
         if algorithm.gaps_as_levels:
             # A sample may have missed a column's gaps.
@@ -230,8 +230,8 @@ def _needs_all_rows(who: str, remedy: str) -> MixdistError:
     )
 
 
-def _merged(table: Table, view: View) -> tuple[Rows, Floats, Ints, Ints]:
-    rows = view.encode(table.cells)
+def _merged(table: Table, view: View, workers: Workers) -> tuple[Rows, Floats, Ints, Ints]:
+    rows = view.encode(table.cells, workers)
     teaches = rows.filled() if table.is_plain else rows.filled() & (table.weights > 0)
     if teaches.all():
         firsts, inverse = distinct_rows(rows)
@@ -242,7 +242,7 @@ def _merged(table: Table, view: View) -> tuple[Rows, Floats, Ints, Ints]:
         firsts, weights = teaching[firsts], np.bincount(numbers, table.weights[teaching])
         inverse = np.full(len(rows), -1)
         inverse[teaching] = numbers
-    return rows.take(firsts), np.asarray(weights, dtype=float), firsts, inverse
+    return rows.compacted(firsts, workers), np.asarray(weights, dtype=float), firsts, inverse
 
 
 def _without_weightless(table: Table, algorithm: Algorithm) -> Table:

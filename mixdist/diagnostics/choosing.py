@@ -120,7 +120,7 @@ def choose_k(
         return Choice(Fit.of(problem, algorithm, ks[0], seed), notes=tuple(notes))
 
     # A bounded sample also keeps the choice from drifting upwards as rows grow.
-    sampler, size = Sampler(problem.table), max(CHOOSING_ROWS, 50 * ks[-1])
+    sampler, size = Sampler.of(problem), max(CHOOSING_ROWS, 50 * ks[-1])
     sample, positions = sampler.draw(size, np.random.default_rng(seed))
     fits = _fits_to(sample, problem, algorithm, ks, seed) if sampler.rows > size else []
     labellings = [fit.labels for fit in fits]

@@ -30,11 +30,10 @@ def level_counts(fit: Fit) -> dict[ColumnView, Floats]:
         )
     }
     for view in problem.view.numeric:
-        binned = BinnedView.of(table, view.column, DEFAULT_BINS)
-        bins = np.empty(len(problem), dtype=np.uint16)
-        binned.encode(table.cells.columns[view.column.name][problem.firsts], bins)
-        size = len(binned.counts) + 1
-        found[view] = crossed(bins, fit.distinct_labels, problem.weights, size, fit.k)[:-1]
+        binned = BinnedView.cut(view.column, *table.outline(view.column.name), DEFAULT_BINS)
+        bins = np.empty(len(table.weights), dtype=np.uint16)
+        binned.encode(table.cells.columns[view.column.name], bins)
+        found[view] = crossed(bins, fit.labels, table.weights, len(binned.counts) + 1, fit.k)[:-1]
     return {view: found[view] for view in problem.view.columns}
 
 

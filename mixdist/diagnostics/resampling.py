@@ -10,6 +10,7 @@ import pandas as pd
 
 from mixdist.algorithms.fit import Fit
 from mixdist.algorithms.method import Method
+from mixdist.algorithms.problem import Problem
 from mixdist.arrays import Floats, Ints
 from mixdist.engine.distinct import distinct_rows
 from mixdist.engine.rows import Rows
@@ -23,12 +24,23 @@ from mixdist.table.table import Table
 from mixdist.table.weights import rescaled
 from mixdist.workers import Workers
 
+_LARGE = 200_000
+
 
 class Sampler:
     """Draws rows whatever their order in the table, and counts `freq_weights` as repeats."""
 
     def __init__(self, table: Table) -> None:
         self.table = table
+
+    @classmethod
+    def of(cls, problem: Problem) -> "Sampler":
+        """A large problem's own distinct rows serve, if it merged only rows that are the same."""
+        table, views = problem.table, problem.view.columns
+        sampler, is_binned = cls(table), any(isinstance(v, BinnedView) and v.merges for v in views)
+        if len(problem) > _LARGE and not is_binned and (table.weights == table.copies).all():
+            sampler._distinct = problem.firsts, problem.weights.cumsum().astype(np.int64)
+        return sampler
 
     @cached_property
     def _distinct(self) -> tuple[Ints, Ints]:

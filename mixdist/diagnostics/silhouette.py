@@ -53,7 +53,7 @@ def mean_widths(fits: Sequence[Fit], seed: int, size: int = SAMPLE_ROWS) -> list
     is_estimate = len(problem) > SAMPLE_ROWS
     sample, weights = reference = _sample(fits, size if is_estimate else SAMPLE_ROWS, seed)
     labellings = [fit.distinct_labels[sample] for fit in fits]
-    rows = fits[0].geometry.rows.take(sample)
+    rows = fits[0].geometry.some(sample)
     all_sums = _sums_from_distances(fits, rows, labellings, sample, reference)
 
     places: Ints
@@ -181,7 +181,7 @@ def _sums_from_distances(
                 totals, sizes[f], labellings[f][strip]
             )
 
-    geometry.distance.scan(rows, geometry.rows.take(sample), read, problem.workers)
+    geometry.distance.scan(rows, geometry.some(sample), read, problem.workers)
     return [
         _Sums(own[f], nearest[f], to_copy, standing, labellings[f], sizes[f])
         for f in range(len(fits))

@@ -45,7 +45,7 @@ class Sketch:
         even = divide(np.full(fit.k, 0.25 / fit.k), fit.sizes).take(fit.distinct_labels)
         importance = problem.weights * np.maximum(even, 1 / problem.weights.sum())
         sample, weights = thin(problem.weights, size, np.random.default_rng(seed), importance)
-        rows = geometry.rows.take(sample)
+        rows = geometry.some(sample)
         distances = geometry.distance.between(rows, rows, problem.workers)
         np.fill_diagonal(distances, 0)
         return cls(distances, fit.distinct_labels[sample], weights, len(problem))

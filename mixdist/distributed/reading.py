@@ -10,10 +10,11 @@ import pandas as pd
 
 from mixdist.arrays import Floats
 from mixdist.distributed.parts import Parts, Replay
-from mixdist.distributed.summaries import read_drafts, thinned
+from mixdist.distributed.summaries import read_drafts
 from mixdist.errors import MixdistError, check_choice
 from mixdist.table.cells import Cells
 from mixdist.table.columns import with_gap_level
+from mixdist.table.distribution import distribution_of, thinned
 from mixdist.table.labels import count_codes
 from mixdist.table.reading import (
     TableKeywords,
@@ -24,7 +25,7 @@ from mixdist.table.reading import (
 )
 from mixdist.table.roles import find_column
 from mixdist.table.schema import Column, Missing, Schema
-from mixdist.table.table import Table, distribution_of
+from mixdist.table.table import Table
 from mixdist.table.weights import names_column, read_column_weights
 
 SAMPLED_ROWS = 20_000

@@ -18,7 +18,7 @@ from mixdist.table.reading import counts_for_reading
 from mixdist.table.roles import Role
 from mixdist.table.weights import read_weights
 
-QUANTILES = 4096  # a numeric column with more distinct values in a partition is thinned to these
+_MOST_NUMBERS = 4096  # of a numeric column's distinct values in one partition
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,21 +41,6 @@ def read_drafts(frame: Any, roles: Sequence[Role], weights: Any, freq_weights: A
     return [_draft(role, parts) for role, parts in zip(roles, briefs, strict=True)]
 
 
-def thinned(rising: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """At most QUANTILES of the distinct values, both ends included, with the weight near each."""
-    if len(rising) <= QUANTILES:
-        return rising, weights
-    running = weights.cumsum()
-    ends = running.searchsorted(np.linspace(0, running[-1], QUANTILES - 3)[1:-1])
-    firsts = np.unique(
-        np.concatenate([[0, 1, len(rising) - 1], np.minimum(ends + 1, len(rising) - 1)])
-    )
-    totals = np.add.reduceat(weights, firsts)
-    middles = running.searchsorted(totals.cumsum() - totals / 2)
-    middles[[0, -1]] = 0, len(rising) - 1
-    return rising[middles], totals
-
-
 def _briefs(roles: list[Role], weights: Any, freq_weights: Any, part: pd.DataFrame) -> Any:
     if not len(part):
         return None
@@ -71,7 +56,7 @@ def _brief(series: pd.Series, role: Role, copies: Floats | None) -> _Brief:
     values, counts = pd.Series(uniques), np.bincount(codes, copies).astype(float)
     gaps = values.isna().to_numpy()
     present, distinct = int(series.count()), int(np.count_nonzero(~gaps))
-    kept = np.arange(len(values)) < (QUANTILES if is_numeric else 2 * MAX_LEVELS)
+    kept = np.arange(len(values)) < (_MOST_NUMBERS if is_numeric else 2 * MAX_LEVELS)
     if is_numeric and (counted := values[counts > 0].dropna()).size:
         kept[np.array([counted.idxmin(), counted.idxmax()])] = True
     kept |= gaps
@@ -91,7 +76,11 @@ def _draft(role: Role, briefs: list[_Brief]) -> Draft:
     draft = read_column(values, role, np.concatenate([brief.copies for brief in briefs]))
 
     column, present = draft.column, sum(brief.present for brief in briefs)
-    if column.kind == "numeric" and not role.named and sum(b.distinct for b in briefs) > QUANTILES:
+    if (
+        column.kind == "numeric"
+        and not role.named
+        and sum(b.distinct for b in briefs) > _MOST_NUMBERS
+    ):
         # The brief has holes, so a run of row numbers shows only in its ends and its length.
         all_differ = all(brief.distinct == brief.present for brief in briefs)
         if all_differ and column.low in (0, 1) and column.high - column.low + 1 == present:

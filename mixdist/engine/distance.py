@@ -16,7 +16,7 @@ from mixdist.workers import Workers, interruptible
 
 STRIP = 256  # rows that are compared with all others at once
 _CELLS_AT_ONCE = 2**20
-_ROWS_FOR_MEAN = 2000
+ROWS_FOR_MEAN = 2000
 _REMEDY = "Use fewer rows, or fit() and neighbors(), which need no such matrix."
 
 
@@ -111,7 +111,7 @@ class Distance(ABC):
 
     def mean(self, rows: Rows, weights: Floats) -> float:
         """The mean over pairs of rows that share a column, from a sample if they are many."""
-        sample, weights = thin(weights, _ROWS_FOR_MEAN, np.random.default_rng(0))
+        sample, weights = thin(weights, ROWS_FOR_MEAN, np.random.default_rng(0))
         rows = rows.take(sample)
         distances = self.between(rows, rows, Workers())
         pairs = np.outer(weights, weights)
@@ -130,7 +130,7 @@ class Distance(ABC):
 
     def never_nan(self, rows: Rows, weights: Floats) -> "Distance":
         """The same, but with the mean over `rows` for two rows that share no column."""
-        sample, weights = thin(weights, _ROWS_FOR_MEAN, np.random.default_rng(0))
+        sample, weights = thin(weights, ROWS_FOR_MEAN, np.random.default_rng(0))
         return NeverNan(self, partial(self.mean, rows.take(sample), weights))
 
 

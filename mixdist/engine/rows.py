@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from mixdist.arrays import TIE, Bools, Floats, Ints, starts_of
+from mixdist.arrays import TIE, Bools, Floats, Ints, blocks, starts_of
 from mixdist.engine.fusion import Fused, plan_groups
+from mixdist.workers import Workers
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,6 +120,23 @@ class Rows:
         if isinstance(rows, slice):
             return Rows(self.codes[:, rows].copy(), self.sizes, self.values[:, rows].copy())
         return Rows(self.codes.take(rows, axis=1), self.sizes, self.values.take(rows, axis=1))
+
+    def compacted(self, rows: Ints, workers: Workers) -> "Rows":
+        """The same as `take`, but if it keeps most rows it reuses this memory, and spoils these."""
+        if len(rows) < max(len(self) // 2, 2**16):
+            return self.take(rows)
+        kept = []
+        for lines in (self.codes, self.values):
+            new = lines.reshape(-1)[: len(lines) * len(rows)].reshape(len(lines), len(rows))
+            for some in blocks(len(lines), workers.threads):  # a line only moves towards the front
+                taken = workers.map(
+                    lambda line: line.take(rows), list(lines[some]), work=len(self) * 10
+                )
+                for target, line in zip(new[some], taken, strict=True):
+                    target[:] = line
+            kept.append(new)
+        codes, values = cast(tuple[Ints, Floats], kept)
+        return Rows(codes, self.sizes, values)
 
     def followed_by(self, others: "Rows") -> "Rows":
         """These rows, then others with the same columns."""

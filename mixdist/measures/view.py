@@ -8,17 +8,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mixdist.arrays import Floats, Ints
+from mixdist.arrays import Floats, Ints, blocks
 from mixdist.engine.rows import Rows
 from mixdist.errors import listing
 from mixdist.table.cells import Cells
 from mixdist.table.dtypes import plain_label
 from mixdist.table.schema import Column
 from mixdist.table.table import Table
+from mixdist.workers import Workers
 
 _FLATTENED = 0.05  # the middle 90% of values lie within this share of the range
 _FARTHEST = 1e100  # a new value's square must stay finite
 _FEW_EDGES = 24
+_ALONE = Workers()
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,12 +68,19 @@ class BinnedView:
     @classmethod
     def of(cls, table: Table, column: Column, bins: int) -> "BinnedView":
         """Cut at mid-ranks, so that neither skew nor an outlier can flatten the column."""
-        values, counts = table.distribution(column.name)
-        firsts = np.arange(len(values))
+        return cls.cut(column, *table.distribution(column.name), bins)
+
+    @classmethod
+    def cut(cls, column: Column, values: Floats, counts: Floats, bins: int) -> "BinnedView":
+        """The same, given the distinct values and their weights."""
+        firsts: Ints = np.arange(min(len(values), bins))
         if len(values) > bins:
+            # A value opens a bin if it is the first whose mid-rank reaches that bin's share.
             running = counts.cumsum()
-            cut = np.floor(bins * (running - counts / 2) / running[-1] + 1e-11)
-            firsts = np.flatnonzero(np.diff(np.minimum(cut, bins - 1), prepend=-1))
+            shares = (np.arange(bins) - 1e-11) * running[-1] / bins
+            firsts = running.searchsorted(shares)
+            firsts = np.unique(firsts + (running[firsts] - counts[firsts] / 2 < shares))
+            firsts = firsts[firsts < len(values)]
         lasts = np.append(firsts[1:], len(values)) - 1
         return cls(column, values[firsts], values[lasts], np.add.reduceat(counts, firsts))
 
@@ -98,10 +107,8 @@ class BinnedView:
         if len(edges) > _FEW_EDGES:
             out[:] = np.searchsorted(edges, cells)
         else:
-            bins = np.zeros(len(cells), dtype=np.uint8)
-            for edge in edges:
-                bins += (cells > edge).view(np.uint8)
-            out[:] = bins
+            for block in blocks(len(cells), 2**15):  # which stays in cache for all the edges
+                out[block] = (cells[block] > edges[:, None]).sum(axis=0, dtype=np.uint8)
         out[np.isnan(cells)] = len(self.counts)
 
 
@@ -169,12 +176,18 @@ class View:
         """The columns' names, in the table's order."""
         return [view.column.name for view in self.columns]
 
-    def encode(self, cells: Cells) -> Rows:
+    def encode(self, cells: Cells, workers: Workers = _ALONE) -> Rows:
         """The rows as the engine takes them."""
         codes = np.empty((len(self.categorical), len(cells.index)), dtype=np.uint16)
         values = np.empty((len(self.numeric), len(cells.index)))
-        for view, line in zip([*self.categorical, *self.numeric], [*codes, *values], strict=True):
-            view.encode(cells.columns[view.column.name], line)
+        lines: list[Any] = list(
+            zip([*self.numeric, *self.categorical], [*values, *codes], strict=True)
+        )
+        workers.map(
+            lambda line: line[0].encode(cells.columns[line[0].column.name], line[1]),
+            lines,
+            work=codes.size / 20 + values.size,
+        )
         sizes = np.array([len(view.counts) for view in self.categorical], dtype=np.int64)
         return Rows(codes, sizes, values)
 

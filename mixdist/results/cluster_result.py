@@ -85,7 +85,7 @@ class ClusterResult(FitDisplay):
     def __init__(self, choice: Choice, seed: int, sampler: Sampler | None = None) -> None:
         self._choice, self._fit, self._seed = choice, choice.fit, seed
         self._table = choice.fit.problem.table
-        self._examination = Examination(choice.fit, seed, sampler or Sampler(self._table))
+        self._examination = Examination(choice.fit, seed, sampler or Sampler.of(choice.fit.problem))
         measure = choice.fit.problem.measure
         self.k = choice.fit.k
         self._workers, self._title = choice.fit.problem.workers, method_title(choice.fit)

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, TypeVar, cast
 
-import numpy as np
 import pandas as pd
 
 from mixdist.arrays import Floats, Ints
 from mixdist.table.cells import Cells
+from mixdist.table.distribution import Distribution, distribution_of, thinned
 from mixdist.table.schema import Schema
 
 Found = TypeVar("Found")
@@ -43,7 +43,8 @@ class Table:
     notes: tuple[str, ...]
     frame: pd.DataFrame | None = None  # the user's own table, for the columns that took no part
     parts: Parts | None = None
-    distributions: Mapping[Hashable, tuple[Floats, Floats]] = field(default_factory=dict)
+    distributions: Mapping[Hashable, Distribution] = field(default_factory=dict)
+    _outlines: dict[Hashable, Distribution] = field(default_factory=dict)
     _shared: list[dict[Hashable, Any]] = field(default_factory=list)
 
     @contextmanager
@@ -67,12 +68,21 @@ class Table:
         """The weight of one column in a distance."""
         return self.column_weights.get(name, 1.0)
 
-    def distribution(self, name: Hashable, rows: Ints | slice = _ALL) -> tuple[Floats, Floats]:
+    def distribution(self, name: Hashable, rows: Ints | slice = _ALL) -> Distribution:
         """The distinct values of a numeric column, rising, and the weight of each."""
         if rows is _ALL and name in self.distributions:
             return self.distributions[name]
         weights = None if self.is_plain else self.weights[rows]
-        return distribution_of(self.cells.columns[name][rows], weights)
+        found = distribution_of(self.cells.columns[name][rows], weights)
+        if rows is _ALL and name not in self._outlines:
+            self._outlines[name] = thinned(*found)
+        return found
+
+    def outline(self, name: Hashable) -> Distribution:
+        """The distribution thinned to some thousands of quantiles, which is cheap to keep."""
+        if name not in self._outlines:
+            self._outlines[name] = thinned(*self.distribution(name))
+        return self._outlines[name]
 
     def total(self, function: Callable[[Cells, Floats], Any]) -> Any:
         """The sum of a function of cells and weights over the whole table, wherever it lies."""
@@ -81,13 +91,3 @@ class Table:
     def without(self, reasons: Mapping[Hashable, str], note: str) -> "Table":
         """The same table with more columns left out, and a note that says so."""
         return replace(self, schema=self.schema.without(reasons), notes=(*self.notes, note))
-
-
-def distribution_of(values: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
-    """The distinct values of positive weight, rising, and the weight of each."""
-    if weights is None:
-        distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-        return distinct, counts.astype(float)
-    counted = ~np.isnan(values) & (weights > 0)
-    distinct, inverse = np.unique(values[counted], return_inverse=True)
-    return distinct, np.bincount(inverse, weights[counted]).astype(float)

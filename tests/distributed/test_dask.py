@@ -11,6 +11,7 @@ from pandas.testing import assert_frame_equal, assert_series_equal
 
 import mixdist as md
 from mixdist.distributed import reading, summaries
+from mixdist.table import distribution
 
 ALGORITHMS = md.list_algorithms()
 
@@ -110,7 +111,8 @@ def test_scores_and_likelihood_equal_those_in_memory(parts):
 
 
 def test_cuts_from_quantiles_are_close(parts, monkeypatch):
-    monkeypatch.setattr(summaries, "QUANTILES", 200)
+    monkeypatch.setattr(distribution, "QUANTILES", 200)
+    monkeypatch.setattr(summaries, "_MOST_NUMBERS", 200)
     spread, whole = (md.learn(t, "~ age + size") for t in (parts, TABLE))
     assert_allclose(spread.levels("age"), whole.levels("age"), atol=0.01)
     ends = [learned.levels("age").index for learned in (spread, whole)]
@@ -118,7 +120,7 @@ def test_cuts_from_quantiles_are_close(parts, monkeypatch):
 
 
 def test_identifiers_are_left_out(monkeypatch):
-    monkeypatch.setattr(summaries, "QUANTILES", 200)
+    monkeypatch.setattr(summaries, "_MOST_NUMBERS", 200)
     table = TABLE.assign(number=range(len(TABLE)), name=[f"p{n}" for n in range(len(TABLE))])
     with pytest.warns(md.MixdistWarning, match="'number', 'name'"):
         md.learn(dd.from_pandas(table, npartitions=3))

@@ -1,0 +1,43 @@
+"""The distinct values of a numeric column with their weights, in full or in outline."""
+
+import numpy as np
+
+from mixdist.arrays import Floats
+
+QUANTILES = 4096
+
+Distribution = tuple[Floats, Floats]
+
+
+def distribution_of(values: Floats, weights: Floats | None) -> Distribution:
+    """The distinct values of positive weight, rising, and the weight of each."""
+    if weights is None:
+        rising = np.sort(values)
+    else:
+        values = values if weights.all() else np.where(weights > 0, values, np.nan)
+        order = values.argsort()
+        rising, weights = values.take(order), weights.take(order)
+    rising = rising[: rising.searchsorted(np.nan)]
+    is_new = np.ones(len(rising), dtype=bool)
+    np.not_equal(rising[1:], rising[:-1], out=is_new[1:])
+    if is_new.all():
+        return rising, np.ones(len(rising)) if weights is None else weights[: len(rising)]
+    firsts = np.flatnonzero(is_new)
+    if weights is None:
+        return rising[firsts], np.diff(firsts, append=len(rising)).astype(float)
+    return rising[firsts], np.add.reduceat(weights[: len(rising)], firsts)
+
+
+def thinned(rising: Floats, weights: Floats) -> Distribution:
+    """At most QUANTILES of the distinct values, both ends included, with the weight near each."""
+    if len(rising) <= QUANTILES:
+        return rising, weights
+    running = weights.cumsum()
+    ends = running.searchsorted(np.linspace(0, running[-1], QUANTILES - 3)[1:-1])
+    firsts = np.unique(
+        np.concatenate([[0, 1, len(rising) - 1], np.minimum(ends + 1, len(rising) - 1)])
+    )
+    totals = np.add.reduceat(weights, firsts)
+    middles = running.searchsorted(totals.cumsum() - totals / 2)
+    middles[[0, -1]] = 0, len(rising) - 1
+    return rising[middles], totals
