@@ -114,7 +114,5 @@ def dask() -> None:
             result = md.fit(dd.read_parquet(folder), k=5)
             seconds = time.perf_counter() - start
     print(f"The default fit on Dask, {result.sizes.sum():,} rows by 10 + 10 numeric in Parquet")
-    print(
-        f"    {seconds:.3g} s for {size / 1e9:.2g} GB, which is {size / (2 * _WORKER_LIMIT):.2g} times "
-        "the memory limit of the two workers together"
-    )
+    times = size / (2 * _WORKER_LIMIT)
+    print(f"    {seconds:.3g} s for {size / 1e9:.2g} GB, {times:.2g} times both workers' memory limit")

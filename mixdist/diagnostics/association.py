@@ -21,8 +21,8 @@ def structure_notes(table: Table) -> list[str]:
         return []
     return [
         "No structure: the columns are no more associated than when each is shuffled on its own "
-        f"(p = {p:.2f}, tested on {len(table.weights):,} rows). They show no clusters beyond cuts "
-        "through single columns."
+        f"(p = {p:.2f}, tested on {len(table.weights):,} rows). The data support no clusters "
+        "beyond cuts through single columns."
     ]
 
 
