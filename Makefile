@@ -3,9 +3,10 @@ PYTHON ?= python3
 EXTRA_test = [test]
 EXTRA_plugins = [test]
 EXTRA_lint = [lint]
+EXTRA_docs = [docs]
 EXTRA_bench = [bench]
 
-.PHONY: demo test test-plugins lint bench papers quality
+.PHONY: demo test test-plugins lint docs readme bench papers quality
 .PRECIOUS: .venv-%/installed
 
 # make demo, or: make demo CSV=survey.csv ARGS='--k 3 --formula "~ . - income"'
@@ -25,6 +26,16 @@ lint: .venv-lint/installed
 	.venv-lint/bin/ruff format --check .
 	.venv-lint/bin/mypy
 	.venv-lint/bin/lint-imports
+
+# Runs every example of the manual and the vignettes. Any warning fails the build.
+docs: .venv-docs/installed
+	.venv-docs/bin/sphinx-build --quiet --fresh-env --fail-on-warning --conf-dir docs \
+		--doctree-dir build/doctrees . build/site
+	@echo "Open build/site/index.html"
+
+# Renews the README's summary and picture.
+readme: .venv-demo/installed
+	.venv-demo/bin/python -m tools.readme
 
 bench: .venv-bench/installed
 	.venv-bench/bin/python -m benchmarks $(ARGS)
