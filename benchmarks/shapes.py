@@ -18,7 +18,7 @@ from benchmarks.tables import planted
 table = planted(10_000_000, 15, 5)
 open("/proc/self/clear_refs", "w").write("5")  # forget the peak that making the table reached
 """
-_WORKER_LIMIT = 600e6
+_WORKER_LIMIT = 800e6
 
 
 @job
@@ -101,11 +101,9 @@ def dask() -> None:
     from distributed import Client, LocalCluster
 
     with tempfile.TemporaryDirectory() as folder:
-        whole, copies = planted(500_000, 10, 10), 90
+        whole, copies = planted(250_000, 10, 10), 220
         for number in range(copies):
-            numbers = whole.select_dtypes("number") + np.random.default_rng(number).normal(
-                0, 0.1, (len(whole), 10)
-            )
+            numbers = whole.select_dtypes("number") + number / 1000
             whole.assign(**numbers).to_parquet(Path(folder, f"{number}.parquet"), compression=None)
         size = copies * whole.memory_usage().sum()
         options = {"host": "127.0.0.1", "dashboard_address": None, "memory_limit": _WORKER_LIMIT}
@@ -115,4 +113,6 @@ def dask() -> None:
             seconds = time.perf_counter() - start
     print(f"The default fit on Dask, {result.sizes.sum():,} rows by 10 + 10 numeric in Parquet")
     times = size / (2 * _WORKER_LIMIT)
-    print(f"    {seconds:.3g} s for {size / 1e9:.2g} GB, {times:.2g} times both workers' memory limit")
+    print(
+        f"    {seconds:.3g} s for {size / 1e9:.2g} GB, {times:.2g} times both workers' memory limit"
+    )

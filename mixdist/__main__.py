@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 import warnings
 
@@ -30,7 +31,9 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         # The summary's notes repeat the warnings.
         with warnings.catch_warnings(action="ignore", category=md.MixdistWarning):
-            print(md.fit(table, **options).summary())
+            print(md.fit(table, **options).summary(), flush=True)
+    except BrokenPipeError:  # as when piped into head
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except md.MixdistError as error:
         sys.exit(str(error))
 

@@ -47,13 +47,14 @@ def fit(
     Parameters
     ----------
     data : DataFrame
+        A Polars or Arrow table or a NumPy array is converted. A Dask DataFrame stays in its parts.
     formula : str, optional
         Selects columns and sets their kinds, as in ``"class ~ ordinal(health) + age"`` or
         ``"~ . - income"``. The table and the formula may be given in either order.
     k : int or iterable of int, optional
         The number of clusters, or several to choose among. By default 2 to 10.
     measure : str or configured measure, optional
-        By default, the one with which the algorithm was published.
+        By default the algorithm's own, as `list_algorithms` gives it.
     algorithm : str or configured algorithm, default "auto"
         What "auto" runs may improve between releases. The result says what ran.
     truth : column name or Series, optional
@@ -61,6 +62,7 @@ def fit(
     n_init : int, default 10
         The number of starts.
     seed : int, default 0
+        The same seed gives the same result, in any order of rows and on any number of threads.
     ordinal : name, list of names, or mapping from name to levels, lowest first
     nominal, numeric : name or list of names
         A column that is not declared takes its kind from its dtype.
@@ -69,11 +71,18 @@ def fit(
     freq_weights : column name, Series or array, optional
         Whole-number counts, with the same result as repeating the rows.
     column_weights : mapping from name to weight, optional
+        How much each column counts in a distance. The others have 1.
     missing : {"skip", "level", "drop", "raise"}, default "skip"
+        Compare rows on the cells that they have; make a nominal gap one more level; leave out
+        incomplete rows; or refuse them.
     n_jobs : int, optional
         Threads. By default, all available cores.
     progress : bool, optional
         By default, a bar appears only when work runs long in a terminal or a notebook.
+
+    Returns
+    -------
+    ClusterResult
 
     Examples
     --------
@@ -122,6 +131,10 @@ def compare(
         How many seeds to score against the known classes, from `seed` up. By default 5 if there
         are classes and at most 2,000 rows, and otherwise 1.
 
+    Returns
+    -------
+    Comparison
+
     Examples
     --------
     >>> import mixdist as md
@@ -161,6 +174,10 @@ def learn(
 
     The table, the formula and the keywords are those of `fit`.
 
+    Returns
+    -------
+    LearnedMeasure
+
     Examples
     --------
     >>> import mixdist as md
@@ -185,6 +202,10 @@ def dist(
     """The distance between each two rows of a table.
 
     The table, the formula and the keywords are those of `fit`.
+
+    Returns
+    -------
+    Dissimilarity
 
     Examples
     --------

@@ -8,6 +8,16 @@ from mixdist.table.reading import TableKeywords, is_dask, read_table
 from mixdist.table.table import Table
 from mixdist.workers import Workers
 
+# What other packages call our keywords.
+_ELSEWHERE = {
+    "n_clusters": "k",
+    "random_state": "seed",
+    "metric": "measure",
+    "method": "algorithm",
+    "nstart": "n_init",
+    "sample_weight": "weights",
+}
+
 
 def read_call(
     call: Any,
@@ -23,8 +33,9 @@ def read_call(
     known = [*call.__kwdefaults__, *TableKeywords.__annotations__]
     for keyword in keywords:
         if keyword not in known:
+            hint = suggestion(_ELSEWHERE.get(keyword, keyword), known)
             raise MixdistError(
-                f"{call.__name__}() has no keyword {keyword!r}. {suggestion(keyword, known)} "
+                f"{call.__name__}() has no keyword {keyword!r}. {hint} "
                 "A method's own options go in md.measure(name, ...) or md.algorithm(name, ...)."
             )
     formulas = [each for each in positional if isinstance(each, str)]
@@ -36,6 +47,11 @@ def read_call(
             f"{call.__name__}() takes one DataFrame and at most one formula, as text. All else "
             f'is given by name, as in {call.__name__}(df, "~ a + b", missing="drop"). To use a '
             "file, read it with pandas first."
+        )
+    if hasattr(type(tables[0]), "to_frame") and hasattr(tables[0], "condensed"):
+        raise MixdistError(
+            f"{call.__name__}() takes the table itself, and not its distances, as in "
+            'fit(df, k=3, measure="gower", algorithm="pam").'
         )
     workers = Workers.asked(keywords.get("n_jobs"), keywords.get("progress"))
     formula = formulas[0] if formulas else None

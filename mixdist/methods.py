@@ -56,7 +56,9 @@ def list_algorithms() -> pd.DataFrame:
         kinds = ("nominal",) if levels_only else ("nominal", "ordinal", "numeric")
         return {"title": algorithm.title, "kinds": kinds, "measure": algorithm.measure}
 
-    return _catalogue(ALGORITHMS.all(), properties)
+    listed = _catalogue(ALGORITHMS.all(), properties)
+    measures = listed["measure"].astype(object)
+    return listed.assign(measure=measures.where(measures.notna(), None))
 
 
 def _catalogue(

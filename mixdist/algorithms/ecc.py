@@ -40,7 +40,7 @@ def ecc(
 
     `update="online"` starts with all rows in one cluster, or from the rows given as `init`, and
     moves distinct rows one at a time in a random order. `"batch"` runs the shared loop on smoothed
-    log shares; it is several times as fast, and a little less accurate.
+    log shares; it is several times as fast, and a little less accurate. Only it runs on Dask.
     """
     check_choice("update", update, ["online", "batch"])
     model = _LogShares(problem)

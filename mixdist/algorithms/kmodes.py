@@ -44,6 +44,10 @@ def kmd(
     `center="best"` takes the level of least cost, so the objective never rises. `"mode"` takes
     the commonest, as the papers do, and is the default only for a measure that does not split
     by column. An unbinned numeric column's center is its mean if squared, else its median.
+
+    Here and in the other batch algorithms, `init` is "k-means++", "random", "huang", "cao",
+    "oriented", or a DataFrame of k starting rows. `empty="refill"` gives an empty cluster the
+    costliest row, and `"keep"` lets it stay empty, as the papers do.
     """
     measure = problem.measure
     assert measure is not None

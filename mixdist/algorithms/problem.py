@@ -86,6 +86,9 @@ class Problem:
         if fitted and not fitted.view.columns:
             fitted = None
         table = _without_weightless(table, algorithm)
+        if measure and not fitted and measure.name != algorithm.measure:
+            note = f"The measure {measure.name!r} took no part, as no column is categorical."
+            table = table.without({}, note)
 
         views = {view.column: view for view in fitted.view.columns} if fitted else {}
         if own_view := algorithm.numeric_view:

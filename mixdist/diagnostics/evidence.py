@@ -15,6 +15,8 @@ from mixdist.table.table import Table
 
 _LENT = 2  # rows of the pooled spread that steady a cluster's own
 
+_SPIKE = 0.2
+
 _log_gamma = np.vectorize(math.lgamma, otypes=[float])
 
 
@@ -58,7 +60,8 @@ def _view(table: Table, column: Column) -> ColumnView:
     if column.kind != "numeric":
         return LevelView.of(column)
     values, counts = table.distribution(column.name)
-    if len(values) <= DEFAULT_BINS:
+    # No density suits a spike such as many zeros: a cluster made of it would seem endlessly good.
+    if len(values) <= DEFAULT_BINS or counts.max() > _SPIKE * counts.sum():
         return BinnedView.of(table, column, DEFAULT_BINS)
     return WarpedView.between(column, values, counts, power=0.5)
 

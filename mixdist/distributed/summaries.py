@@ -18,17 +18,20 @@ from mixdist.table.reading import counts_for_reading
 from mixdist.table.roles import Role
 from mixdist.table.weights import read_weights
 
-_MOST_NUMBERS = 4096  # of a numeric column's distinct values in one partition
+_MOST_NUMBERS = 4096  # of a numeric column's values in one partition
 
 
 @dataclass(frozen=True, eq=False)
 class _Brief:
-    """Some `values` of a partition's column, with the `copies` of each, and how many it had."""
+    """Some `values` of a partition's column, with the `copies` of each.
+
+    Of a numeric column, also how many values were `present`, and whether they are whole and unique.
+    """
 
     values: pd.Series
     copies: Floats
-    present: int
-    distinct: int
+    present: int = 0
+    all_differ: bool = False
 
 
 def read_drafts(frame: Any, roles: Sequence[Role], weights: Any, freq_weights: Any) -> list[Draft]:
@@ -51,16 +54,26 @@ def _briefs(roles: list[Role], weights: Any, freq_weights: Any, part: pd.DataFra
 
 
 def _brief(series: pd.Series, role: Role, copies: Floats | None) -> _Brief:
-    is_numeric = kind_of(series) == "numeric" and role.kind in (None, "numeric")
+    if kind_of(series) == "numeric" and role.kind in (None, "numeric"):
+        return _numeric_brief(series.reset_index(drop=True), copies)
     codes, uniques = pd.factorize(series, use_na_sentinel=False)
     values, counts = pd.Series(uniques), np.bincount(codes, copies).astype(float)
-    gaps = values.isna().to_numpy()
-    present, distinct = int(series.count()), int(np.count_nonzero(~gaps))
-    kept = np.arange(len(values)) < (_MOST_NUMBERS if is_numeric else 2 * MAX_LEVELS)
-    if is_numeric and (counted := values[counts > 0].dropna()).size:
-        kept[np.array([counted.idxmin(), counted.idxmax()])] = True
-    kept |= gaps
-    return _Brief(values[kept], counts[kept], present, distinct)
+    kept = (np.arange(len(values)) < 2 * MAX_LEVELS) | values.isna().to_numpy()
+    return _Brief(values[kept], counts[kept])
+
+
+def _numeric_brief(series: pd.Series, copies: Floats | None) -> _Brief:
+    """The first values, the least and the greatest, and one gap that stands for all."""
+    counts = np.ones(len(series)) if copies is None else copies.copy()
+    gaps = series.isna().to_numpy()
+    kept = (np.arange(len(series)) < _MOST_NUMBERS) & ~gaps
+    present = series[~gaps] if gaps.any() else series
+    if len(present):
+        kept[np.array([present.idxmin(), present.idxmax()])] = True
+    if gaps.any():
+        kept[gaps.argmax()], counts[gaps.argmax()] = True, counts[gaps].sum()
+    may_count_rows = series.dtype.kind in "iu" and present.is_unique
+    return _Brief(series[kept], counts[kept], len(present), may_count_rows)
 
 
 def _draft(role: Role, briefs: list[_Brief]) -> Draft:
@@ -75,14 +88,8 @@ def _draft(role: Role, briefs: list[_Brief]) -> Draft:
         values = values.astype(object).astype("category")
     draft = read_column(values, role, np.concatenate([brief.copies for brief in briefs]))
 
+    # The brief has holes, so a run of row numbers shows only in its ends and its length.
     column, present = draft.column, sum(brief.present for brief in briefs)
-    if (
-        column.kind == "numeric"
-        and not role.named
-        and sum(b.distinct for b in briefs) > _MOST_NUMBERS
-    ):
-        # The brief has holes, so a run of row numbers shows only in its ends and its length.
-        all_differ = all(brief.distinct == brief.present for brief in briefs)
-        if all_differ and column.low in (0, 1) and column.high - column.low + 1 == present:
-            return replace(draft, left_out=IDENTIFIER)
-    return draft
+    all_differ = present > _MOST_NUMBERS and all(brief.all_differ for brief in briefs)
+    is_run = all_differ and column.low in (0, 1) and column.high - column.low + 1 == present
+    return replace(draft, left_out=IDENTIFIER) if is_run and not role.named else draft

@@ -287,8 +287,8 @@ class ClusterResult(FitDisplay):
         """Write the result to one file, for `mixdist.load`. An existing file is replaced whole.
 
         The file has the schema, the learnt measure, the summary, and the labels with the table's
-        index. It has no rows of the table, except the medoids of `pam`, the representatives of
-        `mic2mac`, and all distinct rows for `hclust`.
+        index. It has no rows of the table, except the medoids of `pam` and of a plugin that returns
+        only labels, the representatives of `mic2mac`, and all distinct rows for `hclust`.
         """
         from mixdist.saving.files import write_contents
 

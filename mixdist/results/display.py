@@ -46,7 +46,7 @@ class FitDisplay(ABC):
         kind : str, default "profile"
             - "profile": each cluster's level shares and means, beside the whole table's.
             - "silhouette": each row's width; past 5,000 distinct rows, those of a sample.
-            - "k": a criterion for each k that was tried, beside its shuffled baseline.
+            - "k": a criterion for each k that was tried, with its shuffled baseline if it has one.
             - "map": classical scaling of at most 1,000 distinct rows.
             - "levels", "spacing": what the measure learnt, as in `LearnedMeasure.plot`.
             - "dendrogram": the tree of `hclust`; past 60 distinct rows, its top.
