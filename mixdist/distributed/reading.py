@@ -1,7 +1,7 @@
 """Read a Dask DataFrame into a Table whose counts are whole and whose cells are a sample."""
 
 from collections.abc import Hashable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, get_args
 
@@ -53,7 +53,7 @@ def read_parts(frame: Any, formula: str | None, keywords: TableKeywords, truth: 
 
     size = -(-4 * SAMPLED_ROWS // frame.npartitions)
     counts, rows, total, samples = parts.total_beside(
-        partial(_survey, schema.used, max(size, 500)), []
+        partial(_survey, schema.used, max(size, 50)), []
     )
     if not rows:
         raise refuse_weightless()
@@ -83,16 +83,27 @@ def column_name(header: pd.DataFrame, given: Any, argument: str) -> Hashable | N
     return None if given is None else find_column(header, given, f"{argument}=")
 
 
+@dataclass(frozen=True, eq=False)
+class _Outline:
+    """A numeric column's quantiles with their weights. Adding outlines keeps them short."""
+
+    values: Floats
+    weights: Floats
+
+    def __add__(self, other: "_Outline") -> "_Outline":
+        both = np.append(self.values, other.values), np.append(self.weights, other.weights)
+        return _Outline(*thinned(*distribution_of(*both)))
+
+
 def _survey(
     columns: list[Column], size: int, cells: Cells, weights: Floats, copies: Floats, _: object
 ) -> tuple[Any, ...]:
     counts: list[Any] = []
+    is_plain = (weights == 1).all()
     for column in columns:
         own = cells.columns[column.name]
         if column.kind == "numeric":
-            counts.append(
-                [thinned(*distribution_of(own, None if (weights == 1).all() else weights))]
-            )
+            counts.append(_Outline(*thinned(*distribution_of(own, None if is_plain else weights))))
         else:
             counts.append(count_codes(own, len(column.levels), weights)[: len(column.levels)])
 
@@ -112,7 +123,7 @@ def _counted(
         if column.kind != "numeric":
             columns[column.name] = replace(column, counts=found * scale)
             continue
-        values, weights = distribution_of(*map(np.concatenate, zip(*found, strict=True)))
+        values, weights = found.values, found.weights
         distributions[column.name] = values, weights * scale
         low, high = values[[0, -1]] if len(values) else (np.nan, np.nan)
         columns[column.name] = replace(column, low=float(low), high=float(high))
