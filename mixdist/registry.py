@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field, fields
@@ -102,6 +103,7 @@ class Registry(Generic[Defined]):
     def __init__(self, noun: str, sort: type[Defined], reserved: tuple[str, ...] = ()) -> None:
         self.noun, self._sort, self._reserved = noun, sort, reserved
         self._by_name: dict[str, Defined] = {}
+        self._added_by: dict[Defined, int] = {}  # the thread that registered each
 
     def decorator(self, name: str, declared: Mapping[str, Any]) -> Callable[[Function], Function]:
         """The decorator that registers a function with these properties."""
@@ -125,7 +127,7 @@ class Registry(Generic[Defined]):
             definition, options = method.definition, {**method.options, **options}
         elif isinstance(method, str):
             definition = self._find(method)
-        elif registered := [each for each in self._by_name.values() if each.function is method]:
+        elif registered := [each for each in self._registered() if each.function is method]:
             definition = registered[0]
         else:
             raise MixdistError(
@@ -144,7 +146,12 @@ class Registry(Generic[Defined]):
     def all(self) -> list[Defined]:
         """Every method, once. A plugin that cannot be loaded is reported and passed over."""
         self._load(advertised(f"mixdist.{self.noun}s"))
-        return list(dict.fromkeys(self._by_name.values()))
+        return self._registered()
+
+    def _registered(self) -> list[Defined]:
+        # A copy, since another thread may be registering. No lock is held: plugins register while
+        # they are imported, so it could deadlock with Python's own.
+        return list(dict.fromkeys(self._by_name.copy().values()))
 
     def _add(self, definition: Defined) -> None:
         definition.check()
@@ -156,6 +163,7 @@ class Registry(Generic[Defined]):
                 raise MixdistError(
                     f"The {self.noun} name {name!r} is taken by {owner}. Choose another."
                 )
+        self._added_by[definition] = threading.get_ident()
         self._by_name.update(dict.fromkeys(names, definition))
 
     def _find(self, name: str) -> Defined:
@@ -171,13 +179,13 @@ class Registry(Generic[Defined]):
     def _load(self, plugins: list[Advertised], needed: str | None = None) -> None:
         faults = {}
         for plugin in plugins:
-            before = dict(self._by_name)
+            before = self._registered()
             try:
                 plugin.load()
                 self._check_provides(plugin)
             except (Exception, SystemExit) as error:
                 if plugin.module not in sys.modules:  # a failed import leaves nothing behind
-                    self._by_name = before
+                    self._forget_all_but(before)
                 faults[plugin.module] = error
         for module, cause in faults.items():
             message = (
@@ -187,6 +195,12 @@ class Registry(Generic[Defined]):
             if needed and needed not in self._by_name:
                 raise MixdistError(message) from cause
             warn(message)
+
+    def _forget_all_but(self, kept: list[Defined]) -> None:
+        """Undo this thread's registrations, and leave those that others made meanwhile."""
+        for name, definition in self._by_name.copy().items():
+            if definition not in kept and self._added_by[definition] == threading.get_ident():
+                del self._by_name[name]
 
     def _check_provides(self, plugin: Advertised) -> None:
         holder = self._by_name.get(plugin.name)

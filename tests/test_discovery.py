@@ -1,6 +1,9 @@
 """Plugins installed as packages, good and broken."""
 
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
@@ -96,3 +99,25 @@ def test_flawed_metadata_elsewhere_does_not_hide_a_plugin(install):
     install("unrelated", "", ["tool", "tool"], group="console_scripts")
     install("plugin_one", GOOD.format(name="one"), ["one"])
     assert greatest("one") == 2
+
+
+def test_threads_find_one_plugin_at_once(install):
+    install("plugin_slow", "import time; time.sleep(0.05)" + GOOD.format(name="slow"), ["slow"])
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(greatest, ["slow"] * 4)) == [2] * 4
+
+
+def test_a_plugin_that_fails_does_not_undo_one_that_another_thread_loads(install, monkeypatch):
+    cues = SimpleNamespace(begun=threading.Event(), fail=threading.Event())
+    monkeypatch.setitem(sys.modules, "cues", cues)
+    ending = "import cues; cues.begun.set(); cues.fail.wait(10); 1 / 0"
+    install("plugin_bad", GOOD.format(name="bad") + ending, ["bad"])
+    install("plugin_good", GOOD.format(name="good"), ["good"])
+    with ThreadPoolExecutor(1) as pool:
+        failing = pool.submit(md.measure, "bad")
+        assert cues.begun.wait(10)
+        md.measure("good")
+        cues.fail.set()
+        with pytest.raises(md.MixdistError, match="ZeroDivisionError"):
+            failing.result()
+    assert greatest("good") == 2

@@ -44,11 +44,11 @@ class Dissimilarity:
 
     def to_numpy(self) -> Floats:
         """The square matrix, with a diagonal of 0."""
-        from scipy.spatial.distance import squareform
+        from scipy.spatial import distance
 
         rows = len(self.index)
         require_memory(rows**2, f"A square matrix of {rows:,} rows", "Use .condensed instead.")
-        return np.asarray(squareform(self.condensed, checks=False))
+        return np.asarray(distance.squareform(self.condensed, checks=False))
 
     def to_frame(self) -> pd.DataFrame:
         """The square matrix under the rows' labels."""

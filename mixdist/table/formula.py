@@ -2,7 +2,6 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -19,6 +18,8 @@ _KINDS: dict[str, Kind] = {
     "numeric": "numeric",
 }
 _QUOTED = re.compile(r"""`[^`]*`|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""", re.DOTALL)
+_STRING = re.compile(r"""([rR]?)("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')""", re.DOTALL)
+_BACKSLASH = re.compile(r"""(\\[\n\\'"abfnrtv0-7xNuU])|\\""")
 _MASK = re.compile(r"_quoted_(\d+)_")
 _CALL = re.compile(r"([\w.]+)\(\s*([\w.]+)\s*(?:,(.*))?\)", re.DOTALL)
 _GRAMMAR = (
@@ -95,12 +96,16 @@ class _Reader:
             raise self._refusal("it ends too early")
 
     def _tokens(self, side: str) -> list[tuple[str, str]]:
-        from formulaic.errors import FormulaicError
-        from formulaic.parser.algos import tokenize
+        # By the package's own name: threads that enter it by different submodules see it half made.
+        import formulaic
 
         try:
-            return [(token.kind.value, token.token) for token in tokenize(side) if token.kind]
-        except FormulaicError:
+            return [
+                (token.kind.value, token.token)
+                for token in formulaic.parser.algos.tokenize(side)
+                if token.kind
+            ]
+        except formulaic.errors.FormulaicError:
             raise self._refusal("a bracket or a quotation mark is not closed") from None
 
     def _term(self, token: str, is_call: bool, removed: bool) -> Term:
@@ -123,8 +128,7 @@ class _Reader:
     def _levels(self, argument: str) -> list[object]:
         literal = re.sub(r"^\s*levels\s*=", "", argument).strip()
         try:
-            with warnings.catch_warnings(action="ignore"):
-                levels = ast.literal_eval(literal)
+            levels = ast.literal_eval(_STRING.sub(_with_plain_backslashes, literal))
         except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
             levels = None
         if not isinstance(levels, list | tuple):
@@ -144,3 +148,10 @@ class _Reader:
 
     def _refusal(self, cause: str, remedy: str = _GRAMMAR) -> MixdistError:
         return MixdistError(f"Cannot read the formula {self.text!r}: {cause}. {remedy}")
+
+
+def _with_plain_backslashes(string: re.Match[str]) -> str:
+    """Double those that escape nothing. Python warns of them, and no filter is safe in threads."""
+    if string[1]:
+        return string[0]
+    return _BACKSLASH.sub(lambda found: found[1] or r"\\", string[0])

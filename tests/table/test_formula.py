@@ -145,3 +145,10 @@ def test_any_text_is_either_read_or_refused(table):
             continue
         read += 1
     assert 20 < read < 1000
+
+
+@pytest.mark.parametrize("written", [r"'a\d'", r"r'a\d'", r"'a\\d'", r"'\x61\d'"])
+def test_a_backslash_in_a_level_is_read_as_python_reads_it_without_a_warning(written):
+    table = pd.DataFrame({"x": ["b", "a\\d"]})
+    learned = md.learn(table, f"~ ordinal(x, ['b', {written}])")
+    assert learned.levels("x").index.tolist() == ["b", "a\\d"]
