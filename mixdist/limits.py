@@ -1,5 +1,7 @@
 """The stated limits, and the check on memory that comes before any large allocation."""
 
+from pathlib import Path
+
 from mixdist.errors import MixdistError
 
 MAX_LEVELS = 10_000
@@ -10,6 +12,17 @@ MAX_TOTAL_COUNT = 2**52  # beyond this, counts are not exact in floating point
 MAX_STEPS = 1e13  # simple steps: some hours of work
 
 _NEGLIGIBLE_BYTES = 2**27
+_CONTAINER = Path("/sys/fs/cgroup")
+# The files with the limit, the use and the statistics, and the line for cache that can be dropped.
+_CONTAINER_VERSIONS = [
+    ("memory.max", "memory.current", "memory.stat", "inactive_file"),
+    (
+        "memory/memory.limit_in_bytes",
+        "memory/memory.usage_in_bytes",
+        "memory/memory.stat",
+        "total_inactive_file",
+    ),
+]
 
 
 def require_memory(floats: float, purpose: str, remedy: str) -> None:
@@ -19,7 +32,7 @@ def require_memory(floats: float, purpose: str, remedy: str) -> None:
         return
     import psutil
 
-    available = psutil.virtual_memory().available
+    available = min(psutil.virtual_memory().available, _left_in_container())
     if needed > available:
         raise MixdistError(
             f"{purpose} would take {needed / 1e9:,.1f} GB of memory, and "
@@ -34,3 +47,15 @@ def require_time(steps: float, purpose: str, remedy: str) -> None:
             f"{purpose} would take about {steps:.0e} steps, which is many hours, and the limit is "
             f"{MAX_STEPS:.0e}. {remedy}"
         )
+
+
+def _left_in_container() -> float:
+    """psutil sees the whole machine, but a container is killed when it passes its own limit."""
+    for *files, cache in _CONTAINER_VERSIONS:
+        try:
+            limit, used, lines = ((_CONTAINER / name).read_text() for name in files)
+            statistics = dict(line.split() for line in lines.splitlines())
+            return max(int(limit) - int(used) + int(statistics.get(cache, 0)), 0)
+        except (OSError, ValueError):  # no such files, or the limit is "max"
+            continue
+    return float("inf")
