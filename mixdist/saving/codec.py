@@ -56,7 +56,8 @@ class Writer:
                 return {tag: self(form.parts(value))}
         raise MixdistError(
             f"A value of type {type(value).__name__} cannot be saved: {value!r:.60}. If it is a "
-            "label, convert its column or index to text and fit again."
+            "label, convert its column or index to text and fit again. If it is an option or a "
+            "detail of a plugin, make it text, numbers, an array or a table."
         )
 
 

@@ -53,6 +53,16 @@ class _ByName:
         return MEASURES.configure(self.name)(*rows, **options)
 
 
+class _Shown:
+    """An option of which only the appearance is kept."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __repr__(self) -> str:
+        return self.text
+
+
 def _measure(**declared: Any) -> Measure:
     return Measure(function=_ByName(declared["name"]), **declared)
 
@@ -61,9 +71,7 @@ def _configured(method: Configured[Measure]) -> list[Any]:
     # Once the tables are learnt, options are only shown, and need not be values that can be saved.
     if method.definition.needs == "rows":
         return [method.definition, method.options]
-    plain = (str, int, float, list, tuple, type(None))
-    shown = {name: v if isinstance(v, plain) else repr(v) for name, v in method.options.items()}
-    return [method.definition, shown]
+    return [method.definition, {name: _Shown(repr(v)) for name, v in method.options.items()}]
 
 
 # A subclass comes before its base.
@@ -89,6 +97,7 @@ MODELS = {
     "member_costs": record(MemberCosts, "distance members starts"),
     "predictor": record(Predictor, "schema view sizes costs numbering"),
     "measure": record(Measure, _DECLARED, _measure),
+    "shown": record(_Shown, "text"),
     "configured": Form(Configured, _configured, Configured),
     "ratio": record(Ratio, "top bottom table"),
     "fitted_measure": record(

@@ -106,6 +106,8 @@ def _as_text(sort: Any, build: Callable[[str], Any] | None = None) -> Form:
 # A subclass comes before its base.
 VALUES = {
     "tuple": Form(tuple, list, lambda *items: items),
+    "set": Form(set, list, lambda *items: set(items)),
+    "frozenset": Form(frozenset, list, lambda *items: frozenset(items)),
     "mapping": Form(
         Mapping, lambda m: [list(m), list(m.values())], lambda k, v: dict(zip(k, v, strict=True))
     ),

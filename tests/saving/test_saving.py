@@ -237,3 +237,40 @@ def test_a_file_of_version_1_still_opens():
     assert_same(loaded.predict(TABLE), loaded.labels.set_axis(TABLE.index))
     assert "50% & $5" in str(loaded.summary())
     assert loaded.learned.levels("health").index.tolist() == ["poor", "fair", "good"]
+
+
+@pytest.mark.parametrize("extra", [[np.sqrt], {"a": 1}, np.int64(4)], ids=repr)
+def test_any_option_of_a_learnt_measure_is_saved_as_it_looks(path, extra):
+    md.register_measure("mine")(lambda column, extra=None: 1 - np.eye(len(column.levels)))
+    result = md.fit(TABLE, k=3, measure=md.measure("mine", extra=extra))
+    loaded = md.load(md.load(result.save(path)).save(path))
+    assert repr(loaded.learned) == repr(result.learned)
+    assert_same(loaded.predict(TABLE), result.labels)
+
+
+def test_a_function_of_two_rows_keeps_its_options_or_is_refused(path):
+    md.register_measure("mine", needs="rows")(
+        lambda x, y, on=(), how=abs: sum(how(x[name] - y[name]) for name in on)
+    )
+    table = TABLE[["age"]].head(12)
+    result = md.fit(table, k=3, measure=md.measure("mine", on={"age"}))
+    assert_same(md.load(result.save(path)).predict(table), result.labels)
+    with pytest.raises(md.MixdistError, match=r"cannot be saved.*option"):
+        md.fit(table, k=3, measure=md.measure("mine", on=["age"], how=np.abs)).save(path)
+
+
+@pytest.mark.parametrize("ablation", ["I", "II"])
+def test_an_ablation_is_saved_with_the_distance_that_it_used(path, ablation):
+    result = md.fit(TABLE, k=3, algorithm=md.algorithm("mic2mac", ablation=ablation))
+    loaded = md.load(result.save(path))
+    assert_same(loaded.predict(TABLE), result.predict(TABLE))
+    assert_same(loaded.learned.pairwise(TABLE), result.learned.pairwise(TABLE))
+
+
+@pytest.mark.filterwarnings("ignore::mixdist.MixdistWarning")
+@pytest.mark.parametrize("algorithm", ["auto", "pam", "hclust"])
+def test_columns_that_took_no_part_stay_out_of_the_file(path, algorithm):
+    table = TABLE.assign(name=[f"private{n}x" for n in range(60)], remark="private")
+    result = md.fit(table, "~ . - remark", k=3, algorithm=algorithm)
+    with zipfile.ZipFile(result.save(path)) as file:
+        assert not any(b"private" in file.read(name) for name in file.namelist())
