@@ -24,20 +24,25 @@ class _OnTables(BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _table(self, X: Any, *, reset: bool) -> pd.DataFrame:
+        if isinstance(X, list | tuple) and np.asarray(X).dtype.kind == "U":
+            X = np.array(X, dtype=object)  # or the numbers beside text would become text too
         if not hasattr(X, "columns"):
             X = check_array(X, dtype=None, ensure_all_finite=False, ensure_min_samples=1 + reset)
         validate_data(self, X, skip_check_array=True, reset=reset)
         table = as_frame(X)
         if reset:
             self._columns = table.columns
+        elif isinstance(X, pd.DataFrame) and set(X.columns) == set(self._columns):
+            return table  # scikit-learn does not check the order of names that are not text
         return table.set_axis(self._columns, axis=1)
 
-    def _keywords(self, sample_weight: Any) -> dict[str, Any]:
+    def _keywords(self, sample_weight: Any, rows: int) -> dict[str, Any]:
         names = ["formula", "ordinal", "nominal", "numeric", "column_weights", "missing", "n_jobs"]
         keywords = {name: getattr(self, name) for name in names}
         if sample_weight is not None:
             # scikit-learn's whole weights mean repeated rows.
             weights = np.asarray(sample_weight, dtype=float)
+            weights = weights if weights.ndim else np.full(rows, weights)
             if not weights.any():
                 raise MixdistError("Every sample weight is zero. Give some row a positive weight.")
             keywords["freq_weights" if (weights % 1 == 0).all() else "weights"] = weights
@@ -57,6 +62,9 @@ class Clusterer(ClusterMixin, _OnTables):  # type: ignore[misc]
     Attributes
     ----------
     result_ : ClusterResult
+        It holds the fitted table, and so does a pickle of the estimator. ``result_.save`` does not.
+    cluster_centers_ : DataFrame
+        In the table's own labels and units.
     labels_ : ndarray
     n_clusters_ : int
 
@@ -96,18 +104,25 @@ class Clusterer(ClusterMixin, _OnTables):  # type: ignore[misc]
             seed = int(np.random.default_rng().integers(2**31))
         elif not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31)
+        table = self._table(X, reset=True)
         self.result_ = fit(
-            self._table(X, reset=True),
+            table,
             k=self.n_clusters,
             measure=self.measure,
             algorithm=self.algorithm,
             n_init=self.n_init,
             seed=int(seed),
-            **self._keywords(sample_weight),
+            **self._keywords(sample_weight, len(table)),
         )
         self.labels_ = self.result_.labels.to_numpy(dtype=np.int64, na_value=-1)
         self.n_clusters_ = self.result_.k
         return self
+
+    @property
+    def cluster_centers_(self) -> pd.DataFrame:
+        """A row for each cluster."""
+        check_is_fitted(self, "result_")
+        return self.result_.centers
 
     def predict(self, X: Any) -> np.ndarray:
         """The cluster of each new row."""
@@ -157,7 +172,8 @@ class Embedder(TransformerMixin, _OnTables):  # type: ignore[misc]
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Learn the measure from X. `y` is ignored."""
         table = self._table(X, reset=True)
-        self.learned_ = learn(table, measure=self.measure, **self._keywords(sample_weight))
+        keywords = self._keywords(sample_weight, len(table))
+        self.learned_ = learn(table, measure=self.measure, **keywords)
         self._names = self.learned_.transform(table.iloc[:0]).columns
         return self
 
@@ -167,6 +183,21 @@ class Embedder(TransformerMixin, _OnTables):  # type: ignore[misc]
         return self.learned_.transform(self._table(X, reset=False)).to_numpy(copy=True)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """The name of each coordinate."""
+        """The name of each coordinate: its column's, and an axis in brackets if it has several."""
         check_is_fitted(self, "learned_")
-        return self._names.to_numpy(dtype=object)
+        own = list(map(str, self._columns))
+        given = own if input_features is None else list(map(str, input_features))
+        if hasattr(self, "feature_names_in_") and given != own:
+            raise MixdistError("input_features is not equal to feature_names_in_.")
+        if len(given) != len(own):
+            raise MixdistError(
+                f"input_features should have length equal to the number of columns, {len(own)}."
+            )
+        renamed = dict(zip(self._columns, given, strict=True))
+        axes = self.learned_.accuracy()["axes"]
+        columns = axes.index.repeat(axes.to_numpy())
+        names = [
+            renamed[column] + str(name).removeprefix(str(column))
+            for column, name in zip(columns, self._names, strict=True)
+        ]
+        return np.array(names, dtype=object)

@@ -7,16 +7,25 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils import estimator_checks
 
 import mixdist as md
 from benchmarks.awkward import clear
 from mixdist.estimators import Clusterer, Embedder
+from tests.algorithms.tables import planted
 
 pytestmark = pytest.mark.filterwarnings("ignore::mixdist.MixdistWarning")
 
 
-@parametrize_with_checks([Clusterer(2, n_init=2), Embedder()])
+# Listed here, since older releases of parametrize_with_checks give pytest a generator.
+@pytest.mark.parametrize(
+    ("estimator", "check"),
+    [
+        pytest.param(estimator, check, id=f"{type(each).__name__}-{check.func.__name__}")
+        for each in (Clusterer(2, n_init=2), Embedder())
+        for estimator, check in estimator_checks.estimator_checks_generator(each)
+    ],
+)
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 
@@ -59,3 +68,28 @@ def test_numpy_arrays():
     assert (
         found.tolist() == md.dist(pd.DataFrame(cells), "~ ordinal(0) + C(1) + 2").condensed.tolist()
     )
+
+
+def test_names_that_are_numbers_are_matched_by_name():
+    table = planted(60).set_axis(range(7), axis=1)
+    model = Clusterer(3).fit(table)
+    assert model.predict(table[[0, 1, 2, 3, 4, 6, 5]]).tolist() == model.labels_.tolist()
+
+
+def test_a_list_of_mixed_rows_keeps_its_numbers():
+    table = planted(60, ordinal=0)
+    model = Clusterer(3).fit(table.to_numpy().tolist())
+    assert model.labels_.tolist() == Clusterer(3).fit(table).labels_.tolist()
+    assert model.cluster_centers_[3].dtype == float
+
+
+def test_one_number_weighs_every_row():
+    assert Clusterer(2).fit(planted(60), sample_weight=2).result_.sizes.sum() == 120
+
+
+def test_coordinates_take_their_names_from_an_earlier_step():
+    cells = planted(60, nominal=1, ordinal=0, numeric=1).to_numpy()
+    names = Embedder().fit(cells).get_feature_names_out(["pet", "age"])
+    assert names.tolist() == ["pet[0]", "pet[1]", "age"]
+    estimator_checks.check_transformer_get_feature_names_out("Embedder", Embedder())
+    estimator_checks.check_transformer_get_feature_names_out_pandas("Embedder", Embedder())
