@@ -69,8 +69,10 @@ def _frame(index: pd.Index, columns: pd.Index, values: list[Any]) -> pd.DataFram
 
 
 def _zone_parts(zone: dt.tzinfo) -> list[Any]:
-    if key := getattr(zone, "key", None) or getattr(zone, "zone", None):
+    if key := getattr(zone, "key", None):
         return [key]
+    if key := getattr(zone, "zone", None):  # from pytz, which is what pandas 2 makes of a name
+        return [key, True]
     if (offset := zone.utcoffset(None)) is None:
         raise MixdistError(
             f"The time zone {zone} has no name to be saved by. Use tz_convert first."
@@ -78,10 +80,11 @@ def _zone_parts(zone: dt.tzinfo) -> list[Any]:
     return [offset.total_seconds()]
 
 
-def _zone(key: str | float) -> dt.tzinfo:
-    return (
-        zoneinfo.ZoneInfo(key) if isinstance(key, str) else dt.timezone(dt.timedelta(seconds=key))
-    )
+def _zone(key: str | float, left_to_pandas: bool = False) -> dt.tzinfo:
+    if not isinstance(key, str):
+        return dt.timezone(dt.timedelta(seconds=key))
+    zone = zoneinfo.ZoneInfo(key)  # in any case, since pandas would take a path for a name
+    return pd.DatetimeTZDtype(tz=key).tz if left_to_pandas else zone
 
 
 def _timestamp(ticks: int, unit: Any, zone: dt.tzinfo | None) -> pd.Timestamp:
