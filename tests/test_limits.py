@@ -98,3 +98,8 @@ def test_a_containers_limit_counts(memory, tmp_path, folder, limit, used, cache)
     (group / limit).write_text("4000000000\n")
     with pytest.raises(md.MixdistError, match=r"8\.0 GB of memory, and 1\.5 GB is available"):
         limits.require_memory(1e9, "This", "")
+
+
+@pytest.mark.parametrize("keywords", [{"k": 10_000, "n_init": 100_000}, {"k": range(2, 10_000)}])
+def test_absurd_searches_are_refused_before_any_start_is_drawn(keywords):
+    assert_refused_early("many hours", md.fit, planted(20_000), algorithm="kpt", **keywords)

@@ -121,10 +121,7 @@ class TestDistances:
         counted = md.dist(table, measure=measure, freq_weights=counts)
         assert_allclose(counted.to_numpy(), repeated.pairwise(table), rtol=1e-12)
 
-    def test_one_row_against_a_batch_and_after_pickling(self, measure, request):
-        if measure in ("eskin", "iof", "of", "smirnov", "lin", "lin1", "anderberg"):
-            reason = "the last bit of a ratio's bottom depends on the gaps of other rows"
-            request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+    def test_one_row_against_a_batch_and_after_pickling(self, measure):
         table = table_for(measure)
         learned = pickle.loads(pickle.dumps(md.learn(table, measure=measure)))
         assert_array_equal(learned.pairwise(table[:1], table[1:])[0], distances(measure)[0, 1:])

@@ -19,6 +19,7 @@ from mixdist.engine.expectation import memberships
 from mixdist.engine.partition import Partition
 from mixdist.engine.rows import Rows
 from mixdist.errors import MixdistError, check_above, check_share, check_whole
+from mixdist.limits import require_memory
 from mixdist.measures.formulas import entropy_terms
 
 SMOOTHING = 0.5
@@ -136,6 +137,7 @@ def _centers(partition: Partition, mixture: Mixture) -> Rows:
 
 
 def _probabilities(fit: Fit) -> pd.DataFrame:
+    require_memory(3 * len(fit.labels) * fit.k, "Each row's probabilities", "Use fewer clusters.")
     rows, _, places = fit.with_weightless(fit.problem.view, fit.problem.encoded)
     by_row = memberships(fit.costs.matrix(rows)[:, fit.order])[places]
     by_row[places < 0] = np.nan

@@ -85,13 +85,19 @@ class LookupDistance(Distance):
         return plan_groups(self.tops.sizes, _COMBINATIONS)
 
     @cached_property
+    def _summable(self) -> list[float | Floats]:
+        """The bottoms, rounded so that their sums are exact however a batch's gaps group them."""
+        step = 2 * np.spacing(sum(float(np.abs(each).max(initial=0)) for each in self.bottoms))
+        return [np.rint(each / step) * step for each in self.bottoms]
+
+    @cached_property
     def _bottom_tables(self) -> LevelTables | None:
         if all(isinstance(bottom, float) for bottom in self.bottoms):
             return None
         return LevelTables(
             [
                 np.broadcast_to(bottom, (size, size))
-                for bottom, size in zip(self.bottoms, self.tops.sizes, strict=False)
+                for bottom, size in zip(self._summable, self.tops.sizes, strict=False)
             ]
         )
 
@@ -99,7 +105,7 @@ class LookupDistance(Distance):
         """A constant bottom needs a lookup only where `a` has gaps, and only of presence."""
         tables = self._bottom_tables
         first = 0 if tables is None else len(a.codes)
-        shares = np.array(self.bottoms[first:])[:, None] * b.presence[first:]
+        shares = np.array(self._summable[first:])[:, None] * b.presence[first:]
         varies = a.has_gaps[first:]
         by_presence = np.zeros((2 * np.count_nonzero(varies), len(b)))
         by_presence[::2] = shares[varies]

@@ -59,6 +59,6 @@ def along_steps(steps: Floats) -> Floats:
 
 def between_profiles(profiles: Floats, metric: str) -> Floats:
     """The level table of SciPy's `metric` between each level's row of `profiles`."""
-    from scipy.spatial.distance import cdist
+    from scipy.spatial import distance
 
-    return np.asarray(cdist(profiles, profiles, metric))  # type: ignore[call-overload]
+    return np.asarray(distance.cdist(profiles, profiles, metric))  # type: ignore[call-overload]

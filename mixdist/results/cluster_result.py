@@ -286,9 +286,12 @@ class ClusterResult(FitDisplay):
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the result to one file, for `mixdist.load`. An existing file is replaced whole.
 
-        The file has the schema, the learnt measure, the summary, and the labels with the table's
-        index. It has no rows of the table, except the medoids of `pam` and of a plugin that returns
-        only labels, the representatives of `mic2mac`, and all distinct rows for `hclust`.
+        The file has the schema, the learnt measure, the summary and the centers. It keeps single
+        values: every level with its count, and numeric columns' ranges, cuts and quantiles. Beside
+        the table's index it has each row's label and weight, and `details` such as probabilities.
+        Whole rows are kept only as the medoids of `pam` and of a plugin that returns labels, the
+        representatives of `mic2mac`, and all distinct rows for `hclust`. A pickle, in contrast,
+        holds the whole table, with the columns that took no part.
         """
         from mixdist.saving.files import write_contents
 
