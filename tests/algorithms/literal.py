@@ -216,6 +216,7 @@ class Loop:
         cells, self.firsts, self.inverse = np.unique(
             cells, axis=0, return_index=True, return_inverse=True
         )
+        self.inverse = self.inverse.ravel()  # NumPy 2.0.0 gives a column
         self.cells = np.where(np.isinf(cells), np.nan, cells)
         self.present = ~np.isnan(self.cells)
         self.weights = np.bincount(self.inverse, weights).astype(float)

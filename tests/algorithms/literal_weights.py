@@ -27,7 +27,8 @@ class Cells:
         cells = cells.fillna(np.inf).to_numpy(dtype=float)
         self.inverse = np.arange(len(cells))
         if merge:
-            cells, self.inverse = np.unique(cells, axis=0, return_inverse=True)
+            cells, inverse = np.unique(cells, axis=0, return_inverse=True)
+            self.inverse = inverse.ravel()
         self.weights = np.bincount(self.inverse, description.weights)
         x, z = np.hsplit(cells, [len(description.categorical)])
         self.x, self.z = np.where(np.isinf(x), -1, x).astype(int), np.where(np.isinf(z), np.nan, z)

@@ -73,8 +73,7 @@ def test_halves_without_a_pair_have_no_strength():
 
 def test_only_real_clusters_exceed_their_baselines():
     table = clear(300)
-    fits = (md.fit(t, k=3, n_init=3, algorithm="kms") for t in (table, shuffled(table)))
-    real, none = (result.diagnostics(runs=6) for result in fits)
+    real, none = (md.fit(t, k=3, n_init=3).diagnostics(runs=20) for t in (table, shuffled(table)))
     assert (real["excess"] > 0.15).all()
     assert (real.loc[["jaccard", "prediction_strength"], "observed"] > 0.85).all()
     assert (none["excess"] < 0.15).all()

@@ -158,7 +158,8 @@ def test_parquet_on_worker_processes(parts, tmp_path):
     algorithm = md.algorithm("kms", init=TABLE.iloc[[0, 1600, 2900]])
     options = {
         "host": "127.0.0.1",
-        "dashboard_address": None,
+        "dashboard_address": "127.0.0.1:0",
+        "scheduler_kwargs": {"dashboard": False},
         "local_directory": tmp_path / "_work",
     }
     with (

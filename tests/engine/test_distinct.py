@@ -12,7 +12,7 @@ def assert_as_unique(rows):
     expected, inverse = np.unique(cells, axis=0, return_inverse=True)
     firsts, numbers = distinct_rows(rows)
     np.testing.assert_array_equal(cells[firsts], expected)
-    np.testing.assert_array_equal(numbers, inverse)
+    np.testing.assert_array_equal(numbers, inverse.ravel())
 
 
 @pytest.mark.parametrize("length", [1, 2, 255, 256, 1500])
