@@ -9,7 +9,7 @@ MAX_CLUSTERS = 10_000
 MAX_COLUMNS = 10_000
 MAX_STARTS = 100_000
 MAX_TOTAL_COUNT = 2**52  # beyond this, counts are not exact in floating point
-MAX_STEPS = 1e13  # simple steps: some hours of work
+MAX_STEPS = 5e12  # simple steps: an hour or so of work
 
 _NEGLIGIBLE_BYTES = 2**27
 _CONTAINER = Path("/sys/fs/cgroup")
@@ -44,9 +44,15 @@ def require_time(steps: float, purpose: str, remedy: str) -> None:
     """Refuse work that nobody would wait for."""
     if steps > MAX_STEPS:
         raise MixdistError(
-            f"{purpose} would take about {steps:.0e} steps, which is many hours, and the limit is "
-            f"{MAX_STEPS:.0e}. {remedy}"
+            f"{purpose} would take about {steps:.0e} steps, and the limit is {MAX_STEPS:.0e}, "
+            f"which is an hour or so. {remedy}"
         )
+
+
+def require_time_to_cluster(starts: int, cells: int, clusters: int, purpose: str) -> None:
+    """The same for some ten passes from each start, in which 16 clusters take one step."""
+    remedy = "Use fewer clusters, a smaller n_init, or a sample of the rows."
+    require_time(10 * starts * cells * clusters / 16, purpose, remedy)
 
 
 def _left_in_container() -> float:

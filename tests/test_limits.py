@@ -77,7 +77,7 @@ def test_work_past_the_free_memory(memory):
 def test_absurd_work_is_refused_however_much_memory_there_is(memory):
     memory(1e15)
     md.register_measure("mine", needs="rows")(lambda x, y: pytest.fail("the work began"))
-    assert_refused_early("many hours", md.dist, planted(100_000), measure="mine")
+    assert_refused_early("an hour or so", md.dist, planted(100_000), measure="mine")
 
 
 @pytest.mark.parametrize(
@@ -102,4 +102,10 @@ def test_a_containers_limit_counts(memory, tmp_path, folder, limit, used, cache)
 
 @pytest.mark.parametrize("keywords", [{"k": 10_000, "n_init": 100_000}, {"k": range(2, 10_000)}])
 def test_absurd_searches_are_refused_before_any_start_is_drawn(keywords):
-    assert_refused_early("many hours", md.fit, planted(20_000), algorithm="kpt", **keywords)
+    assert_refused_early("an hour or so", md.fit, planted(20_000), algorithm="kpt", **keywords)
+
+
+def test_medoids_under_a_slow_measure_are_refused_with_the_remedy():
+    md.register_measure("mine", needs="rows")(lambda x, y: 1.0)
+    table = planted(20_000)
+    assert_refused_early("Lower max_rows", md.fit, table, k=3, measure="mine", algorithm="pam")

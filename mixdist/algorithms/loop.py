@@ -15,7 +15,6 @@ from mixdist.arrays import first_least
 from mixdist.engine.partition import Partition
 from mixdist.engine.rows import Rows
 from mixdist.errors import check_choice, check_whole
-from mixdist.limits import require_time
 from mixdist.workers import Item
 
 Init = str | pd.DataFrame
@@ -55,11 +54,7 @@ def best_run(
     problem: Problem, k: int, starts: Sequence[Item], run: Callable[[Item], Clustering]
 ) -> Clustering:
     """Run from each start, side by side, and keep the first of the lowest objectives."""
-    require_time(
-        10 * len(starts) * len(problem) * problem.encoded.width * k / 16,
-        f"Clustering {len(problem):,} distinct rows into {k:,}",
-        "Use fewer clusters, a smaller n_init, or a sample of the rows.",
-    )
+    problem.require_time_for(k, len(starts))
     problem.encoded.fused_for(k)  # once, before the threads would each build it
     runs = problem.workers.map(
         run,

@@ -77,7 +77,8 @@ def _search(
     problem: Problem, k: int, rng: np.random.Generator, max_iter: int
 ) -> tuple[Ints, int, bool]:
     sample, weights = _sample(problem, _ROWS_FOR_STARTS + 4 * k, rng)
-    small = _swaps(problem.among(sample, weights) if len(sample) < len(problem) else problem, k)
+    whole = _swaps(problem, k)
+    small = _swaps(problem.among(sample, weights), k) if len(sample) < len(problem) else whole
     chances = weights[small.candidates] / weights[small.candidates].sum()
     starts = [
         (each.choice(small.candidates, k, replace=False, p=chances), each)
@@ -91,8 +92,8 @@ def _search(
         title=f"Starts for k = {k}",
     )
     best = runs[int(first_least(np.array([run.loss for run in runs])))]
-    if len(sample) < len(problem):
-        best = _swaps(problem, k).improve(sample[best.medoids], rng, max_iter)
+    if small is not whole:
+        best = whole.improve(sample[best.medoids], rng, max_iter)
     return best.medoids, best.passes, best.converged
 
 

@@ -18,6 +18,7 @@ from mixdist.engine.rows import Rows
 from mixdist.engine.sampling import thin
 from mixdist.engine.spread import SpreadPartition
 from mixdist.errors import MixdistError, listing
+from mixdist.limits import require_time_to_cluster
 from mixdist.measures.comparing import require_codable
 from mixdist.measures.definition import DEFAULT_BINS, ConfiguredMeasure, Ratio
 from mixdist.measures.fitted import FittedMeasure
@@ -129,6 +130,11 @@ class Problem:
         """Refuse on Dask."""
         if self.is_sample:
             raise _needs_all_rows(who, remedy)
+
+    def require_time_for(self, k: int, starts: int) -> None:
+        """Refuse a search that nobody would wait for."""
+        purpose = f"Clustering {len(self):,} distinct rows into {k:,}"
+        require_time_to_cluster(starts, len(self) * self.encoded.width, k, purpose)
 
     def total(self, function: Callable[[Rows, Floats], Any]) -> Any:
         """The sum of a function of rows and weights over the whole table, wherever it lies."""

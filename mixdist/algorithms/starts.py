@@ -13,7 +13,6 @@ from mixdist.engine.distinct import distinct_rows
 from mixdist.engine.rows import Rows
 from mixdist.engine.sampling import thin
 from mixdist.errors import MixdistError, counted, listing
-from mixdist.limits import require_time
 
 Start = Callable[[Model[Any], int, np.random.Generator], list[Ints]]
 
@@ -37,11 +36,7 @@ def choose_members(
         return [_nearest_real(model, _given(model, k, init))]
     check_init(init)
     problem = model.problem
-    require_time(
-        10 * problem.n_init * len(problem) * problem.encoded.width * k / 16,
-        f"Clustering {len(problem):,} distinct rows into {k:,}",
-        "Use fewer clusters, a smaller n_init, or a sample of the rows.",
-    )
+    problem.require_time_for(k, problem.n_init)
     return _STARTS[init](model, k, rng)
 
 

@@ -18,7 +18,7 @@ from mixdist.diagnostics.evidence import Evidence
 from mixdist.diagnostics.resampling import Sampler, shuffled
 from mixdist.diagnostics.silhouette import mean_widths
 from mixdist.errors import MixdistError, check_whole, counted, listing
-from mixdist.limits import MAX_CLUSTERS, require_time
+from mixdist.limits import MAX_CLUSTERS, require_time_to_cluster
 from mixdist.measures.formulas import entropy_terms
 from mixdist.table.table import Table
 
@@ -120,11 +120,8 @@ def choose_k(
         return Choice(Fit.of(problem, algorithm, ks[0], seed), notes=tuple(notes))
 
     rows = min(len(problem), max(CHOOSING_ROWS, 50 * ks[-1]))
-    require_time(
-        10 * problem.n_init * rows * problem.encoded.width * sum(ks) / 16,
-        f"Trying {len(ks):,} numbers of clusters",
-        "Give fewer values of k.",
-    )
+    purpose = f"Trying {len(ks):,} numbers of clusters"
+    require_time_to_cluster(problem.n_init, rows * problem.encoded.width, sum(ks), purpose)
     # A bounded sample also keeps the choice from drifting upwards as rows grow.
     sampler, size = Sampler.of(problem), max(CHOOSING_ROWS, 50 * ks[-1])
     sample, positions = sampler.draw(size, np.random.default_rng(seed))

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from mixdist.arrays import Bools, Floats, Ints, starts_of
+from mixdist.arrays import Bools, Floats, Ints, blocks, starts_of
 from mixdist.engine.fusion import Fused, plan_groups
 from mixdist.engine.rows import Rows
 from mixdist.limits import require_memory
@@ -36,7 +36,10 @@ def count_pairs(rows: Rows, weights: Floats, workers: Workers) -> Floats:
 
     work = len(rows) * len(widths) ** 2 / 2
     workers.map(count, range(len(widths)), work=work, title="Counting pairs")
-    return half + half.T
+    for block in blocks(levels, 512):  # half + half.T, without a second array of that size
+        strip = half[block, block.start :] + half[block.start :, block].T
+        half[block, block.start :], half[block.start :, block] = strip, strip.T
+    return half
 
 
 def net_concordance(joint: Floats, sizes: Ints, signed: Bools, workers: Workers) -> Floats:

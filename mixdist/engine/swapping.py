@@ -7,6 +7,7 @@ import numpy as np
 from mixdist.arrays import Floats, Ints, blocks
 from mixdist.engine.distance import Distance
 from mixdist.engine.rows import Rows
+from mixdist.limits import require_time
 from mixdist.workers import Workers, interruptible
 
 _BATCH = 1024  # candidates that are screened side by side between swaps
@@ -29,6 +30,11 @@ class SwapSearch:
     def __init__(
         self, distance: Distance, rows: Rows, weights: Floats, candidates: Ints, workers: Workers
     ) -> None:
+        require_time(
+            len(rows) * len(candidates) * distance.steps_per_pair(rows),
+            f"Trying each of {len(candidates):,} rows as a medoid",
+            "Lower max_rows.",
+        )
         self.distance, self.rows, self.weights = distance, rows, weights
         self.candidates, self.workers = candidates, workers
         self._matrix: Floats | None = None

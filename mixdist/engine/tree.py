@@ -8,7 +8,7 @@ from mixdist.arrays import Floats, Ints, blocks
 from mixdist.engine.lookup import LookupDistance
 from mixdist.engine.neighbors import Neighbors, in_order
 from mixdist.engine.rows import Rows
-from mixdist.limits import require_memory
+from mixdist.limits import require_memory, require_time
 from mixdist.workers import Workers
 
 _FEWEST_ROWS = 3000
@@ -36,7 +36,13 @@ class SearchTree:
         tree = cls.of(distance, rows)
         trials = np.linspace(0, len(rows) - 1, _TRIALS).astype(np.int64)
         _, _, visited = tree._search(trials, 5, None)
-        return tree if visited * _SCANS_PER_VISIT < _TRIALS * len(rows) else None
+        scans = visited * _SCANS_PER_VISIT / _TRIALS
+        require_time(
+            len(rows) * min(scans, len(rows)) * distance.steps_per_pair(rows),
+            f"Finding the neighbors of {len(rows):,} rows",
+            "Use a sample of the rows.",
+        )
+        return tree if scans < len(rows) else None
 
     @classmethod
     def of(cls, distance: LookupDistance, rows: Rows) -> "SearchTree":

@@ -23,7 +23,7 @@ class RowFunction(Distance):
     view: View
 
     def steps_per_pair(self, rows: Rows) -> float:
-        return 20_000  # a call into Python
+        return 100_000  # a call into Python
 
     def fill(self, a: Rows, b: Rows, out: Floats, places: Ints, diagonal: int) -> None:
         others = self._series(b)
