@@ -9,6 +9,9 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
+IN_CACHE = 2**15  # the length of a block whose temporary arrays stay in the processor's cache
+_FEW_EDGES = 64
+
 # Costs this close, relatively, are tied, so that the order of a sum cannot decide between them.
 TIE = 1e-12
 
@@ -30,6 +33,14 @@ def blocks(length: int, size: int) -> list[slice]:
     """Consecutive slices of at most `size` that cover `length`."""
     size = max(size, 1)
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def edges_below(edges: Floats, values: Floats) -> Ints:
+    """How many rising edges lie below each value of a block. That of NaN is arbitrary."""
+    if len(edges) > _FEW_EDGES:
+        return np.searchsorted(edges, values)
+    # Counting has none of the branches that a search mispredicts.
+    return np.asarray((values > edges[:, None]).view(np.uint8).sum(axis=0, dtype=np.uint8))
 
 
 def members_of(labels: Ints, k: int) -> list[Ints]:

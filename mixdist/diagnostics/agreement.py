@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mixdist.arrays import Floats, Ints
+from mixdist.arrays import IN_CACHE, Floats, Ints, blocks
 from mixdist.errors import MixdistError, check_choice
 from mixdist.measures.formulas import entropy_terms, pairs_among
 from mixdist.table.columns import read_classes
@@ -11,10 +11,12 @@ from mixdist.table.columns import read_classes
 
 def crossed(left: Ints, right: Ints, weights: Floats, rows: int, columns: int) -> Floats:
     """The weighted table of two labellings, passing over the label -1."""
-    cells = np.add(left, 1, dtype=np.intp)
-    cells *= columns + 1
-    cells += right + 1
-    counts = np.bincount(cells, weights, (rows + 1) * (columns + 1)).astype(float)
+    counts = np.zeros((rows + 1) * (columns + 1))
+    for block in blocks(len(left), max(IN_CACHE, 4 * len(counts))):
+        cells = np.add(left[block], 1, dtype=np.intp)
+        cells *= columns + 1
+        cells += right[block] + 1
+        counts += np.bincount(cells, weights[block], len(counts))
     return counts.reshape(rows + 1, -1)[1:, 1:]
 
 

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mixdist.arrays import TIE, Bools, Floats, Ints, blocks, starts_of
+from mixdist.arrays import IN_CACHE, TIE, Bools, Floats, Ints, blocks, starts_of
 from mixdist.engine.fusion import Fused, plan_groups
 from mixdist.workers import Workers
+
+_BYTES_ABREAST = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,17 +128,9 @@ class Rows:
         """The same as `take`, but if it keeps most rows it reuses this memory, and spoils these."""
         if len(rows) < max(len(self) // 2, 2**16):
             return self.take(rows)
-        kept = []
-        for lines in (self.codes, self.values):
-            new = lines.reshape(-1)[: len(lines) * len(rows)].reshape(len(lines), len(rows))
-            for some in blocks(len(lines), workers.threads):  # a line only moves towards the front
-                taken = workers.map(
-                    lambda line: line.take(rows), list(lines[some]), work=len(self) * 10
-                )
-                for target, line in zip(new[some], taken, strict=True):
-                    target[:] = line
-            kept.append(new)
-        codes, values = cast(tuple[Ints, Floats], kept)
+        codes, values = (
+            _gather_in_place(each, rows, workers) for each in (self.codes, self.values)
+        )
         return Rows(codes, self.sizes, values)
 
     def followed_by(self, others: "Rows") -> "Rows":
@@ -177,3 +172,26 @@ class Rows:
         # A table must cost less to build than to use, and all of them should stay in cache.
         in_cache = 2**19 // (max(clusters, 8) * max(len(self.codes), 1))
         return self.fused(plan_groups(self.radices, min(len(self) // 32, max(in_cache, 36), 1300)))
+
+
+def _gather_in_place(lines: NDArray[Any], rows: Ints, workers: Workers) -> NDArray[Any]:
+    """Several lines are laid side by side, so that a row costs one miss of the cache, not many."""
+    length, abreast = lines.shape[1], _BYTES_ABREAST // lines.itemsize
+    new = lines.reshape(-1)[: len(lines) * len(rows)].reshape(len(lines), len(rows))
+    spare = np.empty(length * min(abreast, len(lines)), dtype=lines.dtype)
+
+    def gather(source: NDArray[Any], target: NDArray[Any]) -> None:
+        by_row = spare[: source.size].reshape(length, -1)
+
+        def lay(block: slice) -> None:
+            by_row[block] = source[:, block].T
+
+        def pick(block: slice) -> None:
+            target[:, block] = by_row.take(rows[block], axis=0).T
+
+        workers.map(lay, blocks(length, IN_CACHE), work=source.size)
+        workers.map(pick, blocks(len(rows), IN_CACHE), work=10 * target.size)
+
+    for some in blocks(len(lines), abreast):  # a line only moves towards the front
+        gather(lines[some], new[some])
+    return new

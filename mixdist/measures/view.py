@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mixdist.arrays import Floats, Ints, blocks
+from mixdist.arrays import IN_CACHE, Floats, Ints, blocks, edges_below
 from mixdist.engine.rows import Rows
 from mixdist.errors import listing
 from mixdist.table.cells import Cells
@@ -19,7 +19,6 @@ from mixdist.workers import Workers
 
 _FLATTENED = 0.05  # the middle 90% of values lie within this share of the range
 _FARTHEST = 1e100  # a new value's square must stay finite
-_FEW_EDGES = 24
 _ALONE = Workers()
 
 
@@ -104,11 +103,8 @@ class BinnedView:
         """Write the bin of the nearest fitted value, the lower on a tie."""
         below, above = self.highs[:-1], self.lows[1:]
         edges = np.minimum(below + (above - below) / 2, np.nextafter(above, -np.inf))
-        if len(edges) > _FEW_EDGES:
-            out[:] = np.searchsorted(edges, cells)
-        else:
-            for block in blocks(len(cells), 2**15):  # which stays in cache for all the edges
-                out[block] = (cells[block] > edges[:, None]).sum(axis=0, dtype=np.uint8)
+        for block in blocks(len(cells), IN_CACHE):
+            out[block] = edges_below(edges, cells[block])
         out[np.isnan(cells)] = len(self.counts)
 
 

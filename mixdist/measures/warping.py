@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mixdist.arrays import Floats
+from mixdist.arrays import IN_CACHE, Floats, blocks, edges_below
 from mixdist.measures.view import NumericView
 from mixdist.table.schema import Column
 
@@ -51,7 +51,12 @@ class WarpedView(NumericView):
 
     def encode(self, cells: NDArray[Any], out: Floats) -> None:
         """Write the heights. A value beyond the fitted range is at its end."""
-        out[:] = np.interp(cells, self.knots, self.heights)
+        knots, widths, rises = self.knots, np.diff(self.knots), np.diff(self.heights)
+        for block in blocks(len(cells), IN_CACHE):  # np.interp takes three times as long
+            values = cells[block].clip(knots[0], knots[-1])
+            stretch = edges_below(knots[1:-1], values).astype(np.intp)
+            shares = (values - knots.take(stretch)) / widths.take(stretch)
+            out[block] = self.heights.take(stretch) + shares * rises.take(stretch)
 
     def decode(self, scaled: Floats) -> pd.Index:
         return self.column.unit.restore(np.interp(scaled, self.heights, self.knots))

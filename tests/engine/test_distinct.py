@@ -5,6 +5,7 @@ import pytest
 
 from mixdist.engine.distinct import distinct_rows
 from mixdist.engine.rows import Rows
+from mixdist.workers import Workers
 
 
 def assert_as_unique(rows):
@@ -46,3 +47,15 @@ def test_rows_that_are_all_equal():
 def test_zero_has_no_sign():
     _, numbers = distinct_rows(Rows.of(3, values=[[0.0, 1.0, -0.0]]))
     assert numbers.tolist() == [0, 1, 0]
+
+
+@pytest.mark.parametrize(("categorical", "numeric"), [(0, 1), (1, 0), (16, 4), (35, 9)])
+@pytest.mark.parametrize("threads", [1, 3])
+def test_compacting_in_place_keeps_the_chosen_rows(categorical, numeric, threads):
+    rng, length = np.random.default_rng(0), 100_000
+    codes = rng.integers(0, 900, (categorical, length), dtype=np.uint16)
+    values, chosen = rng.random((numeric, length)), rng.permutation(length)[:70_001]
+    rows = Rows(codes.copy(), np.full(categorical, 900), values.copy())
+    kept = rows.compacted(chosen, Workers(threads))
+    assert np.array_equal(kept.codes, codes[:, chosen])
+    assert np.array_equal(kept.values, values[:, chosen])
