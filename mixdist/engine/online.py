@@ -19,10 +19,11 @@ def sweep_by_entropy(partition: Partition, order: Ints) -> int:
     counts = np.vstack([partition.counts, partition.sizes])
     usable = np.maximum(counts, 1e-300)
     tables = (counts, np.log(usable), 1 / usable)
+    scratch = np.empty_like(counts), np.empty(partition.k)
     for part in interruptible(blocks(len(order), _STEPS_AT_ONCE // (rows.width * partition.k))):
         visited = order[part]
         slots = np.ascontiguousarray(rows.codes.take(visited, axis=1).T) + rows.slots[:-1]
-        moving.by_entropy(slots, visited, partition.weights, labels, tables, np.empty(partition.k))
+        moving.by_entropy(slots, visited, partition.weights, labels, tables, *scratch)
     return partition.relabel(labels)
 
 

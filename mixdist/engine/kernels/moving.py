@@ -21,6 +21,16 @@ def _growth(tables: tuple[Floats, Floats, Floats], line: int, j: int, weight: fl
 
 
 @inline
+def _entropy_change(
+    tables: tuple[Floats, Floats, Floats], slots: Ints, t: int, j: int, weight: float
+) -> float:
+    change = slots.shape[1] * _growth(tables, len(tables[0]) - 1, j, weight)
+    for r in range(slots.shape[1]):
+        change -= _growth(tables, slots[t, r], j, weight)
+    return float(change)
+
+
+@inline
 def _add(tables: tuple[Floats, Floats, Floats], line: int, j: int, weight: float) -> None:
     counts, logs, inverses = tables
     counts[line, j] += weight
@@ -35,23 +45,33 @@ def by_entropy(
     weights: Floats,
     labels: Ints,
     tables: tuple[Floats, Floats, Floats],
+    by_one: Floats,
     added: Floats,
 ) -> None:
     """Row `visited[t]` has the slots `slots[t]`.
 
     `tables` are the counts by slot and cluster, with the sizes last, their logarithms and their
-    inverses. `added` is scratch.
+    inverses. `added` is scratch, as is `by_one`, which keeps the growths for a weight of 1.
     """
-    sizes, columns = len(tables[0]) - 1, slots.shape[1]
+    sizes, columns, k = len(tables[0]) - 1, slots.shape[1], len(added)
+    for line in range(sizes + 1):
+        for j in range(k):
+            by_one[line, j] = _growth(tables, line, j, 1.0)
     for t in range(len(visited)):
         weight, own = weights[visited[t]], labels[visited[t]]
-        best = 0
-        for j in range(len(added)):
-            change = -weight if j == own else weight
-            growth = columns * _growth(tables, sizes, j, change)
+        if weight == 1:
+            for j in range(k):
+                added[j] = columns * by_one[sizes, j]
             for r in range(columns):
-                growth -= _growth(tables, slots[t, r], j, change)
-            added[j] = -growth if j == own else growth
+                line = slots[t, r]
+                for j in range(k):
+                    added[j] -= by_one[line, j]
+        else:
+            for j in range(k):
+                added[j] = _entropy_change(tables, slots, t, j, weight)
+        added[own] = -_entropy_change(tables, slots, t, own, -weight)
+        best = 0
+        for j in range(k):
             if added[j] < added[best] - TIE * abs(added[best]):
                 best = j
         if added[best] < added[own] - _GAIN:
@@ -60,6 +80,8 @@ def by_entropy(
                 line = slots[t, r] if r < columns else sizes
                 _add(tables, line, own, -weight)
                 _add(tables, line, best, weight)
+                by_one[line, own] = _growth(tables, line, own, 1.0)
+                by_one[line, best] = _growth(tables, line, best, 1.0)
 
 
 @kernel
