@@ -65,15 +65,16 @@ def hybrid(problem: Problem, k: int, rng: np.random.Generator, search: bool = Tr
     check_flag("search", search)
     problem.split_measure("hybrid")
     first_rng, second_rng = rng.spawn(2)
-    small = problem.sample(max(SEARCHED_ROWS, 20 * k), first_rng)
+    size = max(SEARCHED_ROWS, 20 * k)
+    small = problem.sample(size, first_rng)
     rough = best_of_starts(_means(small), k, first_rng, "k-means++", 100, "refill")
     solved, classes = problem, _adequate_classes(small, rough, first_rng) if search else None
-    if search and classes is None and (ranked := _on_ranks(problem)):
-        small = ranked.sample(max(SEARCHED_ROWS, 20 * k), second_rng)
+    if search and classes is None and any(isinstance(v, WarpedView) for v in problem.view.numeric):
+        small = _on_ranks(problem.sample(size, second_rng))
         fewer = replace(small, n_init=-(-small.n_init // 3))
         on_ranks = best_of_starts(_means(fewer), k, second_rng, "k-means++", 100, "refill")
         if classes := _adequate_classes(small, on_ranks, second_rng):
-            solved = ranked
+            solved = _on_ranks(problem)
 
     mixture = _mixture(solved)
     if classes:
@@ -165,10 +166,8 @@ def _on_numbers(small: Problem, weights: Floats, k: int, rng: np.random.Generato
     return best_of_starts(model, k, rng, "k-means++", 20, "refill").labels
 
 
-def _on_ranks(problem: Problem) -> Problem | None:
+def _on_ranks(problem: Problem) -> Problem:
     """The same rows with warped columns as ranks, which suit clusters on a scale of ratios."""
-    if not any(isinstance(view, WarpedView) for view in problem.view.numeric):
-        return None
     if "ranks" not in problem.memo:
         table, views = problem.table, list(problem.view.columns)
         for place, view in enumerate(views):
