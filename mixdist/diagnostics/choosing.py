@@ -119,11 +119,12 @@ def choose_k(
     if len(ks) == 1:
         return Choice(Fit.of(problem, algorithm, ks[0], seed), notes=tuple(notes))
 
-    rows = min(len(problem), max(CHOOSING_ROWS, 50 * ks[-1]))
-    purpose = f"Trying {len(ks):,} numbers of clusters"
-    require_time_to_cluster(problem.n_init, rows * problem.encoded.width, sum(ks), purpose)
     # A bounded sample also keeps the choice from drifting upwards as rows grow.
-    sampler, size = Sampler.of(problem), max(CHOOSING_ROWS, 50 * ks[-1])
+    size = max(CHOOSING_ROWS, 50 * ks[-1])
+    cells = min(len(problem), size) * problem.encoded.width
+    purpose = f"Trying {len(ks):,} numbers of clusters"
+    require_time_to_cluster(problem.n_init, cells, sum(ks), purpose)
+    sampler = Sampler.of(problem)
     sample, positions = sampler.draw(size, np.random.default_rng(seed))
     fits = _fits_to(sample, problem, algorithm, ks, seed) if sampler.rows > size else []
     labellings = [fit.labels for fit in fits]

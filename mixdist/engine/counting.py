@@ -28,18 +28,19 @@ def count_pairs(rows: Rows, weights: Floats, workers: Workers) -> Floats:
     level_of_slot = np.append(np.where(is_level, is_level.cumsum() - 1, -1), -1)
     members = level_of_slot[fused.members]
     widths = np.diff(fused.starts)
-    half = np.zeros((levels, levels))
+    joint = np.zeros((levels, levels))
 
     def count(group: int) -> None:
         cells = np.zeros(widths[group] * widths[group + 1 :].max(initial=1))
-        contingency.count_pairs(fused.codes, fused.starts, members, weights, group, cells, half)
+        contingency.count_pairs(fused.codes, fused.starts, members, weights, group, cells, joint)
 
     work = len(rows) * len(widths) ** 2 / 2
     workers.map(count, range(len(widths)), work=work, title="Counting pairs")
-    for block in blocks(levels, 512):  # half + half.T, without a second array of that size
-        strip = half[block, block.start :] + half[block.start :, block].T
-        half[block, block.start :], half[block.start :, block] = strip, strip.T
-    return half
+    # Each pair was counted on one side only. Strips spare a second array of the full size.
+    for block in blocks(levels, 512):
+        strip = joint[block, block.start :] + joint[block.start :, block].T
+        joint[block, block.start :], joint[block.start :, block] = strip, strip.T
+    return joint
 
 
 def net_concordance(joint: Floats, sizes: Ints, signed: Bools, workers: Workers) -> Floats:
