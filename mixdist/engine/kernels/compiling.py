@@ -6,6 +6,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from mixdist.engine.kernels.caching import KernelCache
+from mixdist.errors import MixdistError
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Leaving out reference counts and the C wrapper makes kernels quicker to compile and to run.
@@ -14,9 +17,12 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 
 def kernel(function: Function) -> Function:
     """Compile on first use, and cache on disk."""
+    if numba.config.DISABLE_JIT:
+        return cast(Function, _refuse)
     compiled = numba.njit(**_OPTIONS)(function)
-    with contextlib.suppress(RuntimeError):  # with nowhere to write, compile in each process
-        compiled.enable_caching()
+    # With nowhere to write, compile in each process.
+    with contextlib.suppress(RuntimeError, OSError):
+        compiled._cache = KernelCache(function)  # as enable_caching() does with numba's own
     return cast(Function, compiled)
 
 
@@ -24,3 +30,10 @@ def inline(function: Function) -> Function:
     """Compile into the kernels that call it."""
     compiled = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
     return cast(Function, compiled)
+
+
+def _refuse(*_: object) -> None:
+    raise MixdistError(
+        "NUMBA_DISABLE_JIT is set, and mixdist's loops run only when numba compiles them. "
+        "Unset it, or set it to 0, and start Python again."
+    )
