@@ -1,6 +1,7 @@
 """Find the methods that installed packages advertise, without importing them."""
 
-import configparser
+import contextlib
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -16,16 +17,18 @@ class Advertised:
 
 def advertised(group: str) -> list[Advertised]:
     """The entry points of a group."""
-    import entrypoints
+    from importlib.metadata import EntryPoint, distributions
 
-    try:
-        found = entrypoints.get_group_all(group)
-        return [Advertised(each.name.casefold(), each.module_name, each.load) for each in found]
-    except (configparser.Error, entrypoints.BadEntryPoint, UnicodeError):
-        # One flaw in any unrelated package's metadata stops entrypoints, but must not stop us.
-        from importlib.metadata import entry_points
-
-        return [
-            Advertised(each.name.casefold(), each.value.partition(":")[0], each.load)
-            for each in entry_points(group=group)
-        ]
+    path = [entry for entry in sys.path if isinstance(entry, str)]  # imports ignore the others
+    found: list[EntryPoint] = []
+    # entry_points(group=) would fail as a whole on one flaw in any package's metadata.
+    for package in distributions(path=path):
+        with contextlib.suppress(OSError, TypeError, ValueError):
+            if package.entry_points.select(group=group):
+                # Of two installed versions, the first on the path is the one that is imported.
+                versions = distributions(name=package.name, path=path) if package.name else []
+                found += next(iter(versions), package).entry_points.select(group=group)
+    return [
+        Advertised(each.name.casefold(), each.value.partition(":")[0].strip(), each.load)
+        for each in dict.fromkeys(found)
+    ]

@@ -1,13 +1,16 @@
 """Plugins installed as packages, good and broken."""
 
+import shutil
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 import mixdist as md
+from mixdist.plugins import advertised
 
 GOOD = """
 import numpy as np
@@ -99,6 +102,41 @@ def test_flawed_metadata_elsewhere_does_not_hide_a_plugin(install):
     install("unrelated", "", ["tool", "tool"], group="console_scripts")
     install("plugin_one", GOOD.format(name="one"), ["one"])
     assert greatest("one") == 2
+
+
+@pytest.mark.parametrize(
+    "contents", [b"[console_scripts]\nno equals sign\n", b"[caf\xe9]\na = b\n", b"a = b\n", b"\0"]
+)
+def test_unreadable_metadata_elsewhere_does_not_hide_a_plugin(install, tmp_path, contents):
+    install("unrelated", "", [])
+    (tmp_path / "unrelated-1.0.dist-info/entry_points.txt").write_bytes(contents)
+    install("plugin_one", GOOD.format(name="one"), ["one"])
+    assert "one" in md.list_measures().index
+
+
+@pytest.mark.parametrize("entry", [Path("elsewhere"), b"elsewhere", None])
+def test_entries_of_the_path_that_are_not_text_do_no_harm(install, monkeypatch, entry):
+    install("plugin_one", GOOD.format(name="one"), ["one"])
+    monkeypatch.setattr(sys, "path", [entry, *sys.path])
+    assert greatest("one") == 2
+    assert "one" in md.list_measures().index
+    assert "kmd" in md.list_algorithms().index
+
+
+def test_a_folder_that_imports_ignore_advertises_nothing(install, monkeypatch, tmp_path):
+    install("plugin_one", GOOD.format(name="one"), ["one"])
+    monkeypatch.setattr(sys, "path", [tmp_path, *sys.path[1:]])
+    assert "one" not in md.list_measures().index
+
+
+def test_only_the_first_version_on_the_path_counts(install, monkeypatch, tmp_path):
+    install("plugin_one", GOOD.format(name="one"), ["one"])
+    older = tmp_path / "older/plugin_one-0.9.dist-info"
+    shutil.copytree(tmp_path / "plugin_one-1.0.dist-info", older)
+    (older / "entry_points.txt").write_text("[mixdist.measures]\nwithdrawn = plugin_one\n")
+    monkeypatch.setattr(sys, "path", [*sys.path, str(older.parent), str(tmp_path)])
+    assert [each.name for each in advertised("mixdist.measures")].count("one") == 1
+    assert "withdrawn" not in md.list_measures().index
 
 
 def test_threads_find_one_plugin_at_once(install):
