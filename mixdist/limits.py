@@ -1,5 +1,11 @@
-"""The stated limits, and the check on memory that comes before any large allocation."""
+"""The stated limits, and the memory and cores that the machine allows this process."""
 
+import contextlib
+import functools
+import math
+import os
+import re
+import sys
 from pathlib import Path
 
 from mixdist.errors import MixdistError
@@ -13,16 +19,14 @@ MAX_STEPS = 5e12  # simple steps: an hour or so of work
 
 _NEGLIGIBLE_BYTES = 2**27
 _CONTAINER = Path("/sys/fs/cgroup")
-# The files with the limit, the use and the statistics, and the line for cache that can be dropped.
-_CONTAINER_VERSIONS = [
-    ("memory.max", "memory.current", "memory.stat", "inactive_file"),
-    (
-        "memory/memory.limit_in_bytes",
-        "memory/memory.usage_in_bytes",
-        "memory/memory.stat",
-        "total_inactive_file",
-    ),
+_MEMBERSHIP = Path("/proc/self/cgroup")
+# For cgroup v2 and v1: the controller, the files with the limit and the use, and the statistic
+# for cache that can be dropped.
+_MEMORY_FILES = [
+    ("", "memory.max", "memory.current", "inactive_file"),
+    ("memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
 ]
+_QUOTA_FILES = [("", "cpu.max"), ("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us")]
 
 
 def require_memory(floats: float, purpose: str, remedy: str) -> None:
@@ -32,7 +36,7 @@ def require_memory(floats: float, purpose: str, remedy: str) -> None:
         return
     import psutil
 
-    available = min(psutil.virtual_memory().available, _left_in_container())
+    available = min(psutil.virtual_memory().available, _memory_left())
     if needed > available:
         raise MixdistError(
             f"{purpose} would take {needed / 1e9:,.1f} GB of memory, and "
@@ -55,13 +59,64 @@ def require_time_to_cluster(starts: int, cells: int, clusters: int, purpose: str
     require_time(10 * starts * cells * clusters / 16, purpose, remedy)
 
 
-def _left_in_container() -> float:
-    """psutil sees the whole machine, but a container is killed when it passes its own limit."""
-    for *files, cache in _CONTAINER_VERSIONS:
-        try:
-            limit, used, lines = ((_CONTAINER / name).read_text() for name in files)
-            statistics = dict(line.split() for line in lines.splitlines())
-            return max(int(limit) - int(used) + int(statistics.get(cache, 0)), 0)
-        except (OSError, ValueError):  # no such files, or the limit is "max"
-            continue
-    return float("inf")
+def available_cores() -> int:
+    """The cores that this process may use now, by its affinity, its quota and its environment."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return math.ceil(min(cores or 1, _cpu_quota(), _thread_limit()))
+
+
+def _thread_limit() -> float:
+    # In a list such as "4,2", the first number is for the outermost threads.
+    with contextlib.suppress(ValueError):
+        if (threads := int(os.environ.get("OMP_NUM_THREADS", "").partition(",")[0])) > 0:
+            return threads
+    if "joblib" in sys.modules:  # of its backends, only loky sets that variable in its workers
+        from joblib.parallel import get_active_backend
+
+        if get_active_backend()[0].nesting_level:
+            return 1
+    return math.inf
+
+
+@functools.cache
+def _cpu_quota() -> float:
+    """The least quota, in cores. joblib.cpu_count would miss that of a nested cgroup."""
+    least = math.inf
+    for controller, *files in _QUOTA_FILES:
+        for folder in _cgroups(controller):
+            with contextlib.suppress(ValueError):  # no such files, or the quota is "max"
+                quota, period = map(int, " ".join(_read(folder / name) for name in files).split())
+                if quota > 0 and period > 0:
+                    least = min(least, quota / period)
+    return least
+
+
+def _memory_left() -> float:
+    """psutil sees the whole machine, but a process is killed when a cgroup passes its limit."""
+    least = math.inf
+    for controller, limit, used, cache in _MEMORY_FILES:
+        for folder in _cgroups(controller):
+            with contextlib.suppress(ValueError):  # no such files, or the limit is "max"
+                left = int(_read(folder / limit)) - int(_read(folder / used))
+                cached = re.findall(rf"(?m)^{cache} (\d+)", _read(folder / "memory.stat"))
+                least = min(least, left + sum(map(int, cached)))
+    return max(least, 0)
+
+
+def _cgroups(controller: str) -> list[Path]:
+    """The folders of this process's cgroup and its ancestors. Version 2's controller is ""."""
+    root, parts = _CONTAINER / controller, []
+    for controllers, path in re.findall(r"(?m)^\d+:(.*?):/(.+)", _read(_MEMBERSHIP)):
+        if controller in controllers.split(","):
+            parts = path.split("/")
+    # A container mounts its own cgroup as the root, but may be told the path from the host's.
+    while parts and not os.path.isdir(root.joinpath(*parts)):
+        del parts[0]
+    return [root.joinpath(*parts[:depth]) for depth in range(len(parts) + 1)]
+
+
+def _read(path: Path) -> str:
+    try:
+        return os.fsdecode(path.read_bytes())
+    except OSError:
+        return ""

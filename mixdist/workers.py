@@ -1,7 +1,6 @@
 """Threads and progress bars. No pool outlives a call, so forking is safe."""
 
 import numbers
-import os
 import sys
 import threading
 import time
@@ -11,6 +10,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from mixdist.errors import MixdistError, check_flag
+from mixdist.limits import available_cores
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -26,7 +26,7 @@ _thread = threading.local()
 class Workers:
     """How many threads a call may use, and whether it shows progress."""
 
-    threads: int = 1
+    n_jobs: int = 1
     progress: bool | None = False
 
     @classmethod
@@ -40,7 +40,12 @@ class Workers:
             raise MixdistError(
                 f"n_jobs must be a number of threads, or -1 for all cores, not {n_jobs!r}."
             )
-        return cls(int(n_jobs) if n_jobs > 0 else max(_cores() + 1 + int(n_jobs), 1), progress)
+        return cls(int(n_jobs), progress)
+
+    @property
+    def threads(self) -> int:
+        """The number of threads, counted at each use: a result may move to another process."""
+        return self.n_jobs if self.n_jobs > 0 else max(available_cores() + 1 + self.n_jobs, 1)
 
     def map(
         self,
@@ -57,11 +62,11 @@ class Workers:
         """
         if hasattr(_thread, "stop"):
             return [task(item) for item in interruptible(items)]
-        if self.threads == 1 or len(items) < 2 or work < _WORTH_THREADS:
+        if len(items) < 2 or work < _WORTH_THREADS or (threads := self.threads) == 1:
             return list(self.watch(map(task, items), len(items), title))
 
         stop = threading.Event()
-        pool = ThreadPoolExecutor(self.threads, initializer=lambda: setattr(_thread, "stop", stop))
+        pool = ThreadPoolExecutor(threads, initializer=lambda: setattr(_thread, "stop", stop))
         try:
             return list(self.watch(pool.map(task, items), len(items), title))
         finally:
@@ -91,12 +96,6 @@ def interruptible(items: Iterable[Item]) -> Iterator[Item]:
         if stop is not None and stop.is_set():
             raise CancelledError
         yield item
-
-
-def _cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def _is_watched() -> bool:

@@ -1,5 +1,6 @@
 """What users really bring works. What is past a limit is refused before memory is taken."""
 
+import os
 import tracemalloc
 from types import SimpleNamespace
 
@@ -10,6 +11,7 @@ import pytest
 
 import mixdist as md
 from mixdist import limits
+from mixdist.workers import Workers
 from tests.algorithms.tables import planted
 
 
@@ -98,6 +100,67 @@ def test_a_containers_limit_counts(memory, tmp_path, folder, limit, used, cache)
     (group / limit).write_text("4000000000\n")
     with pytest.raises(md.MixdistError, match=r"8\.0 GB of memory, and 1\.5 GB is available"):
         limits.require_memory(1e9, "This", "")
+
+
+@pytest.fixture
+def cgroups(monkeypatch, tmp_path, memory):
+    """Mock the cgroups of a process on a machine with 64 GB free and 16 cores."""
+    memory(64e9)
+    monkeypatch.setattr(limits, "_MEMBERSHIP", tmp_path / "membership", raising=False)
+    monkeypatch.setattr(limits, "_cpu_quota", limits._cpu_quota.__wrapped__)  # not cached
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(16)), raising=False)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+
+    def write(files):
+        for name, contents in files.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(f"{contents}\n")
+
+    return write
+
+
+@pytest.mark.parametrize("host", ["", "/docker/4f2a"])
+@pytest.mark.parametrize("tightest", ["", "slurm", "slurm/job:7", "slurm/job:7/step"])
+@pytest.mark.parametrize(
+    ("controller", "limit", "used"),
+    [
+        ("", "memory.max", "memory.current"),
+        ("memory", "memory.limit_in_bytes", "memory.usage_in_bytes"),
+    ],
+)
+def test_the_least_memory_left_in_any_ancestor_counts(
+    cgroups, controller, limit, used, tightest, host
+):
+    cgroups({"membership": f"3:pids:/other\n0:{controller}:{host}/slurm/job:7/step"})
+    gigabytes = dict.fromkeys(["", "slurm", "slurm/job:7", "slurm/job:7/step"], (6, 1))
+    for group, (most, taken) in (gigabytes | {tightest: (9, 7), "other": (1, 1)}).items():
+        folder = f"./{controller}/{group}"
+        cgroups({f"{folder}/{limit}": most * 10**9, f"{folder}/{used}": taken * 10**9})
+    with pytest.raises(md.MixdistError, match=r"and 2\.0 GB is available"):
+        limits.require_memory(1e9, "This", "")
+
+
+V1 = {"membership": "2:cpuset:/\n1:cpu,cpuacct:/job", "cpu/job/cpu.cfs_period_us": 100_000}
+
+
+@pytest.mark.parametrize(
+    ("files", "threads"),
+    [
+        ({}, 16),
+        ({"cpu.max": "200000 100000"}, 2),
+        ({"cpu.max": "1000 100000"}, 1),
+        ({"cpu.max": "6400000 100000"}, 16),
+        ({"membership": "0::/a/b", "a/cpu.max": "250000 100000", "a/b/cpu.max": "max 100000"}, 3),
+        ({"membership": "0::/a/b", "a/cpu.max": "800000 100000", "a/b/cpu.max": "4000 1000"}, 4),
+        (V1 | {"cpu/job/cpu.cfs_quota_us": 300_000}, 3),
+        (V1 | {"cpu/job/cpu.cfs_quota_us": -1}, 16),
+        ({"membership": "junk", "cpu.max": ""}, 16),
+        ({"membership": "0::/../gone", "cpu.max": "5 0"}, 16),
+    ],
+)
+def test_a_cpu_quota_limits_all_but_an_explicit_number_of_threads(cgroups, files, threads):
+    cgroups(files)
+    assert [Workers.asked(n_jobs, None).threads for n_jobs in (None, 5)] == [threads, 5]
 
 
 @pytest.mark.parametrize("keywords", [{"k": 10_000, "n_init": 100_000}, {"k": range(2, 10_000)}])

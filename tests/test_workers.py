@@ -1,10 +1,14 @@
 """Threads and progress bars."""
 
+import math
 import os
+import pickle
 import threading
 import time
 
+import joblib
 import pytest
+from joblib.externals.loky import get_reusable_executor
 
 import mixdist as md
 from mixdist.workers import Workers
@@ -13,10 +17,48 @@ from tests.algorithms.tables import planted
 MUCH = 1e12
 
 
-@pytest.mark.parametrize(("n_jobs", "threads"), [(None, 6), (-1, 6), (-2, 5), (-99, 1), (9, 9)])
-def test_n_jobs_counts_as_in_joblib(n_jobs, threads, monkeypatch):
+@pytest.fixture
+def six_cores(monkeypatch):
+    """A machine with six cores and no other limit."""
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(6)), raising=False)
+    monkeypatch.setattr("mixdist.limits._cpu_quota", lambda: math.inf, raising=False)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+
+
+@pytest.mark.usefixtures("six_cores")
+@pytest.mark.parametrize(("n_jobs", "threads"), [(None, 6), (-1, 6), (-2, 5), (-99, 1), (9, 9)])
+def test_n_jobs_counts_as_in_joblib(n_jobs, threads):
     assert Workers.asked(n_jobs, None).threads == threads
+
+
+@pytest.mark.usefixtures("six_cores")
+@pytest.mark.parametrize(
+    ("value", "threads"),
+    [("1", 1), (" 3 ", 3), ("4,2", 4), ("64", 6), *((odd, 6) for odd in ["", "0", "-1", "all"])],
+)
+def test_omp_num_threads_limits_all_but_an_explicit_number(value, threads, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", value)
+    counts = [Workers.asked(n_jobs, None).threads for n_jobs in (None, -1, -2, 5)]
+    assert counts == [threads, threads, max(threads - 1, 1), 5]
+
+
+@pytest.mark.usefixtures("six_cores")
+def test_a_joblib_worker_does_not_take_every_core():
+    tasks = [joblib.delayed(getattr)(Workers.asked(n, None), "threads") for n in (None, 3)]
+    assert joblib.Parallel(2, backend="threading")(tasks) == [1, 3]
+    assert joblib.Parallel(1)(tasks) == [6, 3]
+    with joblib.parallel_config("loky", inner_max_num_threads=1):
+        assert Workers.asked(None, None).threads == 6
+        assert joblib.Parallel(2)(tasks) == [1, 3]
+    get_reusable_executor().shutdown()
+
+
+@pytest.mark.usefixtures("six_cores")
+def test_a_pickled_result_follows_the_limits_of_the_process_that_uses_it(monkeypatch):
+    pickled = pickle.dumps(md.learn(planted(30), measure="gower"))
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    monkeypatch.setattr("mixdist.workers.ThreadPoolExecutor", lambda *_, **__: pytest.fail("pool"))
+    assert pickle.loads(pickled).pairwise(planted(2000)).shape == (2000, 2000)
 
 
 @pytest.mark.parametrize(
