@@ -14,8 +14,7 @@ from mixdist.results.comparison import Comparison
 from mixdist.results.dissimilarity import Dissimilarity
 from mixdist.results.learned_measure import LearnedMeasure
 from mixdist.results.loaded_result import load
-
-__version__ = "0.1.0"
+from mixdist.version import __version__ as __version__
 
 __all__ = [
     "ClusterResult",

@@ -13,18 +13,18 @@ from mixdist.diagnostics.choosing import choose_k, read_ks
 from mixdist.diagnostics.comparing import Trial
 from mixdist.errors import MixdistError, check_whole, listing
 from mixdist.limits import MAX_STARTS
-from mixdist.measures.comparing import comparable, require_codable
+from mixdist.measures.comparing import require_codable
 from mixdist.measures.definition import MEASURES, ConfiguredMeasure
-from mixdist.measures.fitted import FittedMeasure
-from mixdist.measures.learning import learn_measure, without_constants
+from mixdist.measures.learning import learn_measure
 from mixdist.results.cluster_result import ClusterResult
 from mixdist.results.comparison import Comparison
 from mixdist.results.dask_result import DaskResult
 from mixdist.results.dissimilarity import Dissimilarity
 from mixdist.results.learned_measure import LearnedMeasure
+from mixdist.table.linking import require_linked
 from mixdist.table.reading import TableKeywords
+from mixdist.table.selection import without_constants
 from mixdist.table.table import Table
-from mixdist.workers import Workers
 
 DEFAULT_STARTS = 10
 COMPARED = ("hamming", "goodall", "lin", "lsm", "cbdm", "jdm", "ebdm", "udm", "emd", "gower")
@@ -71,12 +71,13 @@ def fit(
     freq_weights : column name, Series or array, optional
         Whole-number counts, with the same result as repeating the rows.
     column_weights : mapping from name to weight, optional
-        How much each column counts in a distance. The others have 1.
+        How much each column counts in a distance. The others have 1. A weight of 0 drops a column.
     missing : {"skip", "level", "drop", "raise"}, default "skip"
         Compare rows on the cells that they have; make a nominal gap one more level; leave out
         incomplete rows; or refuse them.
     n_jobs : int, optional
-        Threads. By default, all available cores.
+        The number of threads. By default, or with -1, all the cores that the process may use,
+        within any CPU quota, ``OMP_NUM_THREADS`` or joblib worker's share; -2 is one fewer.
     progress : bool, optional
         By default, a bar appears only when work runs long in a terminal or a notebook.
 
@@ -92,11 +93,13 @@ def fit(
     True
     """
     method = Method.of(algorithm, measure)
-    if k is None and isinstance(given := method.algorithm.options.get("init"), pd.DataFrame):
-        k = len(given)
+    if k is None and isinstance(init := method.algorithm.options.get("init"), pd.DataFrame):
+        k = len(init)
     ks, seed, n_init = read_ks(k), check_whole("seed", seed, 0), _starts(n_init)
 
-    table, workers = read_call(fit, table_and_formula, data, formula, keywords, truth, on_dask=True)
+    given = table_and_formula, data, formula, keywords, truth
+    table, workers = read_call(fit, *given, keeps_constant=method.keeps_constant, on_dask=True)
+    require_linked(table)
     problem, chosen = method.prepare(table, n_init, workers)
     choice = choose_k(problem, chosen, ks, seed)
     return DaskResult(choice, seed) if table.parts else ClusterResult(choice, seed)
@@ -148,9 +151,12 @@ def compare(
         "pam" if algorithms is None else algorithms, COMPARED if measures is None else measures
     )
     ks, seed, n_init = read_ks(k), check_whole("seed", seed, 0), _starts(n_init)
-    table, workers = read_call(compare, table_and_formula, data, formula, keywords, truth)
+    given = table_and_formula, data, formula, keywords, truth
+    keeps_constant = any(method.keeps_constant for method in methods)
+    table, workers = read_call(compare, *given, keeps_constant=keeps_constant)
+    require_linked(table)
     if runs is None:
-        runs = 5 if table.truth is not None and table.copies.sum() <= 2000 else 1
+        runs = 5 if table.truth is not None and table.rows <= 2000 else 1
     trial = Trial(table, n_init, check_whole("runs", runs, 1, MAX_STARTS), seed, workers)
 
     notes = []
@@ -185,11 +191,7 @@ def learn(
     >>> learned.levels("age").loc["young"].tolist()
     [0.0, 0.5, 1.0]
     """
-    configured = MEASURES.configure(measure)
-    table, workers = read_call(learn, table_and_formula, data, formula, keywords, on_dask=True)
-    workers = configured.definition.suited(workers)
-    fitted, table = _learn(table, configured, workers)
-    return LearnedMeasure(fitted, table.schema, table.notes, workers)
+    return _learn(learn, (table_and_formula, data, formula, keywords), measure)[0]
 
 
 def dist(
@@ -213,34 +215,29 @@ def dist(
     >>> md.dist(pd.DataFrame({"balance": [-8, -3, 0]}), measure="gower").condensed
     array([0.625, 1.   , 0.375])
     """
-    configured = MEASURES.configure(measure)
-    table, workers = read_call(dist, table_and_formula, data, formula, keywords)
-    workers = configured.definition.suited(workers)
-    fitted, table = _learn(table, configured, workers)
-    cells = (
-        table.cells
-        if table.cells.kept.all()
-        else table.cells.take(np.flatnonzero(table.cells.kept))
-    )
-    comparing, (rows,) = comparable(fitted, cells)
-    condensed = comparing.distance.condensed(rows, workers)
-    return Dissimilarity(
-        condensed, cells.index, LearnedMeasure(fitted, table.schema, table.notes, workers)
-    )
+    learned, table = _learn(dist, (table_and_formula, data, formula, keywords), measure)
+    cells = table.whole_cells()
+    if not cells.kept.all():
+        cells = cells.take(np.flatnonzero(cells.kept))
+    return Dissimilarity(learned._condensed(cells), cells.index, learned)
 
 
 def _starts(n_init: int | None) -> int:
     return check_whole("n_init", DEFAULT_STARTS if n_init is None else n_init, 1, MAX_STARTS)
 
 
-def _learn(
-    table: Table, measure: ConfiguredMeasure, workers: Workers
-) -> tuple[FittedMeasure, Table]:
-    if not measure.definition.keeps_constant:
+def _learn(call: Any, given: tuple[Any, ...], measure: Any) -> tuple[LearnedMeasure, Table]:
+    configured = MEASURES.configure(measure)
+    definition = configured.definition
+    table, workers = read_call(
+        call, *given, keeps_constant=definition.keeps_constant, on_dask=call is learn
+    )
+    workers = definition.suited(workers)
+    if not definition.keeps_constant:
         table = without_constants(table)
     elif constant := [column.name for column in table.schema.used if not column.varies]:
         table = table.without({}, f"Constant, but counted in the distance: {listing(constant)}.")
-    fitted = learn_measure(table, measure, table.schema.used, workers)
-    if measure.definition.coding:
-        require_codable(fitted, fitted.view.encode(table.cells), table.weights > 0)
-    return fitted, table
+    fitted = learn_measure(table, configured, table.schema.used, workers)
+    if definition.coding:
+        require_codable(fitted, fitted.view.encode(table.cells))
+    return LearnedMeasure(fitted, table.schema, table.notes, workers), table

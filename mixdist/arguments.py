@@ -4,7 +4,8 @@ from typing import Any
 
 from mixdist.distributed.reading import read_parts
 from mixdist.errors import MixdistError, suggestion
-from mixdist.table.reading import TableKeywords, is_dask, read_table
+from mixdist.table.frames import is_dask
+from mixdist.table.reading import TableKeywords, read_table
 from mixdist.table.table import Table
 from mixdist.workers import Workers
 
@@ -27,6 +28,7 @@ def read_call(
     keywords: TableKeywords,
     truth: Any = None,
     *,
+    keeps_constant: bool,
     on_dask: bool = False,
 ) -> tuple[Table, Workers]:
     """The encoded table of a public `call`, and the threads to work on it with."""
@@ -55,6 +57,7 @@ def read_call(
         )
     workers = Workers.asked(keywords.get("n_jobs"), keywords.get("progress"))
     formula = formulas[0] if formulas else None
+    arguments = tables[0], formula, keywords, truth
     if on_dask and is_dask(tables[0]):
-        return read_parts(tables[0], formula, keywords, truth), workers
-    return read_table(tables[0], formula, keywords, truth, workers), workers
+        return read_parts(*arguments, keeps_constant=keeps_constant), workers
+    return read_table(*arguments, workers, keeps_constant=keeps_constant), workers

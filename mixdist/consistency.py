@@ -67,9 +67,11 @@ def label_order_consistency(
         truth = table_and_formula[1] if len(table_and_formula) > 1 else truth
         between, names = _from_matrix(given, truth, ordinal)
     else:
-        call = label_order_consistency
-        table, workers = read_call(call, table_and_formula, data, formula, keywords, truth)
-        problem, _ = Method.of("pam", measure).prepare(table, 1, workers)
+        method, arguments = Method.of("pam", measure), (table_and_formula, data, formula, keywords)
+        table, workers = read_call(
+            label_order_consistency, *arguments, truth, keeps_constant=method.keeps_constant
+        )
+        problem, _ = method.prepare(table, 1, workers)
         between, names = _from_table(problem, ordinal)
 
     found = quadruples(between, len(names))

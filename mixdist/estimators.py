@@ -10,7 +10,9 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from mixdist.api import fit, learn
 from mixdist.errors import MixdistError
-from mixdist.table.reading import as_frame
+from mixdist.results.loaded_result import LoadedResult
+from mixdist.saving.files import saved_attributes
+from mixdist.table.frames import as_frame
 
 
 class _OnTables(BaseEstimator):  # type: ignore[misc]
@@ -38,15 +40,18 @@ class _OnTables(BaseEstimator):  # type: ignore[misc]
 
     def _keywords(self, sample_weight: Any, rows: int) -> dict[str, Any]:
         names = ["formula", "ordinal", "nominal", "numeric", "column_weights", "missing", "n_jobs"]
-        keywords = {name: getattr(self, name) for name in names}
-        if sample_weight is not None:
-            # scikit-learn's whole weights mean repeated rows.
-            weights = np.asarray(sample_weight, dtype=float)
-            weights = weights if weights.ndim else np.full(rows, weights)
-            if not weights.any():
-                raise MixdistError("Every sample weight is zero. Give some row a positive weight.")
-            keywords["freq_weights" if (weights % 1 == 0).all() else "weights"] = weights
-        return keywords
+        return {name: getattr(self, name) for name in names} | _weights(sample_weight, rows)
+
+
+def _weights(sample_weight: Any, rows: int) -> dict[str, Any]:
+    """The keyword for scikit-learn's weights, of which whole ones mean repeated rows."""
+    if sample_weight is None:
+        return {}
+    weights = np.asarray(sample_weight, dtype=float)
+    weights = weights if weights.ndim else np.full(rows, weights)
+    if not weights.any():
+        raise MixdistError("Every sample weight is zero. Give some row a positive weight.")
+    return {"freq_weights" if (weights == np.floor(weights)).all() else "weights": weights}
 
 
 class Clusterer(ClusterMixin, _OnTables):  # type: ignore[misc]
@@ -62,7 +67,7 @@ class Clusterer(ClusterMixin, _OnTables):  # type: ignore[misc]
     Attributes
     ----------
     result_ : ClusterResult
-        It holds the fitted table, and so does a pickle of the estimator. ``result_.save`` does not.
+        It holds the fitted table. In a pickle of the estimator it holds only what a file would.
     cluster_centers_ : DataFrame
         In the table's own labels and units.
     labels_ : ndarray
@@ -130,10 +135,18 @@ class Clusterer(ClusterMixin, _OnTables):  # type: ignore[misc]
         labels = self.result_.predict(self._table(X, reset=False))
         return np.asarray(labels.to_numpy(dtype=np.int64, na_value=-1))
 
-    def score(self, X: Any, y: Any = None) -> float:
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The bits that the clusters save on each row of X, under any measure."""
         check_is_fitted(self, "result_")
-        return self.result_.evidence(self._table(X, reset=False))
+        table = self._table(X, reset=False)
+        return self.result_.evidence(table, **_weights(sample_weight, len(table)))
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Pipelines are deployed as pickles, which must not carry the fitted table.
+        state = dict(super().__getstate__())
+        if "result_" in state:
+            state["result_"] = LoadedResult(saved_attributes(self.result_))
+        return state
 
 
 class Embedder(TransformerMixin, _OnTables):  # type: ignore[misc]

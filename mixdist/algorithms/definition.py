@@ -47,6 +47,7 @@ class Clustering:
     diagnostics, if the algorithm's geometry is not the measure's. `passes` counts sweeps.
     `problem` is the one that was solved, if the algorithm derived another from that given.
     `sizes` are needed only on Dask, where the labels are those of a sample.
+    `pinned` are distinct rows that keep their labels in prediction, whatever they cost.
     A value in `details` may be `Deferred`.
     """
 
@@ -62,6 +63,7 @@ class Clustering:
     notes: tuple[str, ...] = ()
     problem: "Problem | None" = None
     sizes: Floats | None = None
+    pinned: Ints | None = None
 
 
 class Deferred(partial[Any]):

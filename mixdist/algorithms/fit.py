@@ -1,7 +1,7 @@
 """One finished clustering of a table, numbered as the user sees it."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -15,14 +15,33 @@ from mixdist.algorithms.predictor import NO_LABEL, Predictor
 from mixdist.algorithms.problem import Problem
 from mixdist.arrays import Floats, Ints, members_of
 from mixdist.engine.costs import Costs
+from mixdist.engine.partition import Partition
 from mixdist.engine.rows import Rows
 from mixdist.measures.view import BinnedView, NumericView, View
 from mixdist.measures.warping import WarpedView
+from mixdist.table.frames import trimmed
+
+_FEW_ANSWERED = 0.1  # of a cluster's weight; a center of fewer rows does not describe the cluster
+
+
+def by_falling_size(sizes: Floats | Ints, labels: Ints) -> Ints:
+    """The clusters from largest to smallest. Of equal ones, that of the earlier row comes first.
+
+    The rows are in canonical order, so one partition has one numbering however it was found.
+    """
+    firsts = np.full(len(sizes), len(labels))
+    if len(np.unique(sizes)) < len(sizes):
+        occurring, places = np.unique(labels, return_index=True)
+        firsts[occurring] = places
+    return np.lexsort((firsts, -sizes))
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """The algorithm's own numbering settles ties. The user's is by falling size."""
+    """One algorithm's solution for one k, mapped back to the table's rows.
+
+    Clusters are renumbered by falling size. Ties between centers are broken before that.
+    """
 
     problem: Problem
     algorithm: ConfiguredAlgorithm
@@ -42,6 +61,10 @@ class Fit:
         assert found.centers is not None
         return cls(found.problem or problem, algorithm, k, found, found.costs, found.centers)
 
+    @property
+    def _has_given_starts(self) -> bool:
+        return isinstance(self.algorithm.options.get("init"), pd.DataFrame)
+
     @cached_property
     def _own_sizes(self) -> Floats:
         if self.problem.is_sample and self.found.sizes is not None:
@@ -51,7 +74,9 @@ class Fit:
     @cached_property
     def order(self) -> Ints:
         """The algorithm's number for each of the user's."""
-        return np.argsort(-self._own_sizes, stable=True)
+        if self._has_given_starts:  # no chance is involved, and their order settles ties
+            return np.argsort(-self._own_sizes, stable=True)
+        return by_falling_size(self._own_sizes, self.found.labels)
 
     @cached_property
     def _numbering(self) -> Ints:
@@ -69,12 +94,56 @@ class Fit:
 
     @cached_property
     def labels(self) -> Ints:
-        """The cluster of each row of the table, or NO_LABEL. A row of weight 0 is a new row."""
-        cells, inverse = self.problem.table.cells, self.problem.inverse
-        labels = np.append(self.distinct_labels, np.int16(NO_LABEL)).take(inverse)
-        if len(others := np.flatnonzero(inverse < 0)):
-            labels[others] = self.predictor.label(cells.take(others), self.problem.workers)
-        return labels
+        """The cluster of each row that takes part, or NO_LABEL."""
+        return np.append(self.distinct_labels, np.int16(NO_LABEL)).take(self.problem.inverse)
+
+    @cached_property
+    def whole_labels(self) -> Ints:
+        """The same for all the user's rows. One that takes no part is labelled as a new row is."""
+        table = self.problem.table
+        if table.excluded is None:
+            return self.labels
+        others = self.predictor.label(table.excluded.cells, self.problem.workers)
+        return table.interleaved(self.labels, others)
+
+    @cached_property
+    def positions(self) -> Ints:
+        """Where each distinct row first occurs among all the user's."""
+        return self.problem.table.positions[self.problem.firsts]
+
+    def without_excluded(self) -> "Fit":
+        """The same fit, had the user left out the rows that take no part."""
+        cells = self.problem.table.cells
+        cells = replace(cells, index=trimmed(cells.index))
+        table = replace(self.problem.table, cells=cells, excluded=None)
+        return replace(self, problem=replace(self.problem, table=table))
+
+    @cached_property
+    def tally(self) -> tuple[Floats, Floats]:
+        """The weight by slot and cluster, and by numeric column and cluster, in the whole table."""
+        problem = self.problem
+        if problem.is_sample:
+            partition = problem.partition(self.k)
+            partition.assign(self.costs, problem.workers)
+        else:
+            partition = Partition.of(problem.encoded, problem.weights, self.found.labels, self.k)
+        has_gaps = any(view.column.gaps for view in problem.view.numeric)
+        numeric = np.tile(partition.sizes, (len(problem.view.numeric), 1))
+        present = partition.sums[1] if has_gaps else numeric
+        return partition.counts[:, self.order], present[:, self.order]
+
+    @cached_property
+    def bases(self) -> dict[Hashable, Floats]:
+        """For each column with missing values, the weight of each cluster's rows that have one."""
+        view, slots = self.problem.view, self.problem.encoded.slots
+        if not any(each.column.gaps for each in view.columns):
+            return {}
+        counts, present = self.tally
+        found = dict(zip(view.numeric, present, strict=True)) | {
+            each: counts[first : first + len(each.counts)].sum(axis=0)
+            for each, first in zip(view.categorical, slots, strict=False)
+        }
+        return {each.column.name: base for each, base in found.items() if each.column.gaps}
 
     @cached_property
     def geometry(self) -> Geometry:
@@ -86,43 +155,63 @@ class Fit:
         """The measure's own distance on all columns, whatever the algorithm made of it."""
         return Geometry.of(self.problem, None)
 
-    def with_weightless(self, view: View, rows: Rows) -> tuple[Rows, Ints, Ints]:
-        """The distinct `rows` followed by those of weight 0, and the clusters of all.
+    def with_excluded(self, view: View, rows: Rows) -> tuple[Rows, Ints, Ints]:
+        """The distinct `rows` followed by the labelled ones that take no part, and their clusters.
 
-        Last comes each table row's place among them, or -1 if it has no cluster.
+        Last comes the place among them of each of the user's rows, or -1 if it has no cluster.
         """
-        labels, places = self.distinct_labels, self.problem.inverse
-        if len(others := np.flatnonzero((places < 0) & (self.labels >= 0))):
-            places = places.copy()
-            places[others] = len(rows) + np.arange(len(others))
-            rows = rows.followed_by(view.encode(self.problem.table.cells.take(others)))
-            labels = np.append(labels, self.labels[others])
-        return rows, labels, places
+        table, labels = self.problem.table, self.distinct_labels
+        if table.excluded is None:
+            return rows, labels, self.problem.inverse
+        others = self.whole_labels[~table.excluded.takes_part]
+        labelled = np.flatnonzero(others >= 0)
+        places = np.where(others >= 0, len(rows) + (others >= 0).cumsum() - 1, -1)
+        rows = rows.followed_by(view.encode(table.excluded.cells.take(labelled)))
+        return (
+            rows,
+            np.append(labels, others[labelled]),
+            table.interleaved(self.problem.inverse, places),
+        )
 
     @cached_property
     def predictor(self) -> Predictor:
         """All that it takes to label new rows."""
         problem = self.problem
         schema, sizes = problem.table.schema, problem.encoded.sizes
-        return Predictor(schema, problem.view, sizes, self.costs, self._numbering)
+        return Predictor(schema, problem.view, sizes, self.costs, self._numbering, self._pinned())
 
-    def detail(self, name: str) -> Any:
-        """One of the algorithm's own findings, by the user's numbering and the table's rows."""
-        value = self.found.details[name]
-        return value(self) if isinstance(value, Deferred) else value
+    def _pinned(self) -> tuple[Rows, Ints] | None:
+        """The rows that the algorithm pinned or that fill a cluster alone, if they need it."""
+        labels = self.found.labels
+        chosen = np.flatnonzero((np.bincount(labels) == 1)[labels])
+        if self.found.pinned is not None:
+            chosen = np.union1d(chosen, self.found.pinned)
+        if not len(chosen):
+            return None
+        cheapest, _ = self.costs.cheapest(self.problem.encoded.take(chosen), self.problem.workers)
+        chosen = chosen[cheapest != labels[chosen]]
+        return (self.problem.encoded.take(chosen), labels[chosen]) if len(chosen) else None
+
+    def details(self) -> dict[str, Any]:
+        """The algorithm's own findings, by the user's numbering and the table's rows."""
+        found = self.found.details.items()
+        return {name: each(self) if isinstance(each, Deferred) else each for name, each in found}
 
     def by_row(self, by_distinct: Any, name: str) -> pd.Series:
         """Whole numbers by distinct row as a Series by table row, `<NA>` where it took no part."""
-        inverse = self.problem.inverse
+        inverse = self.problem.table.interleaved(self.problem.inverse, -1)
         array = pd.arrays.IntegerArray(np.asarray(by_distinct, np.int64)[inverse], inverse < 0)
-        return pd.Series(array, self.problem.table.cells.index, name=name)
+        return pd.Series(array, self.problem.table.whole_index, name=name)
 
     def renumbered(self, own_labels: Ints) -> Ints:
         """The user's numbers for the algorithm's."""
         return self._numbering.take(own_labels)
 
     def centers(self) -> pd.DataFrame:
-        """A row for each cluster in the user's labels and units; for bins, the median."""
+        """A row for each cluster in the user's labels and units; for bins, the median.
+
+        A cell is missing if under a tenth of the cluster has a value in that column.
+        """
         view, own = self.problem.view, self.own_centers.take(self.order)
         centers = view.decode(own)
         for numeric, values, scaled in zip(
@@ -139,6 +228,10 @@ class Fit:
                 median = partial(self._median, column.name)
                 medians = self.problem.workers.map(median, members, work=10 * len(labels))
                 centers[column.name] = column.unit.restore(np.array(medians))
+        for name, base in self.bases.items():
+            is_users_own = (base == 0) & self._has_given_starts
+            if (is_thin := (base < _FEW_ANSWERED * self.sizes) & ~is_users_own).any():
+                centers[name] = centers[name].mask(is_thin)
         return centers.rename_axis(index="cluster")
 
     def _unscaled(self, view: NumericView, values: Floats, scaled: Floats) -> pd.Index:

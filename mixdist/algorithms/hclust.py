@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mixdist.algorithms.definition import Clustering, Deferred, register_algorithm
-from mixdist.algorithms.fit import Fit
+from mixdist.algorithms.fit import Fit, by_falling_size
 from mixdist.algorithms.problem import Problem
 from mixdist.arrays import Floats, Ints, starts_of
 from mixdist.engine.agglomeration import WEIGHTED_LINKAGES, weighted_linkage
@@ -43,7 +43,12 @@ def hclust(
     members = problem.encoded.take(labels.argsort(stable=True))
     costs = MemberCosts(problem.distance, members, starts_of(np.bincount(labels)))
     details = {"tree": Deferred(_tree, merges), "linkage": merges}
-    return Clustering(labels, costs=costs, details=details)
+    # Between different complete rows such a measure is positive, so each is nearest to itself.
+    declared = problem.measure.method.definition if problem.measure else None
+    is_strict = declared and declared.equal_at_zero and declared.separates
+    finds_itself = is_strict and problem.distance.plain_sum(problem.encoded)
+    pinned = None if finds_itself else np.arange(len(problem))
+    return Clustering(labels, costs=costs, details=details, pinned=pinned)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,7 +74,7 @@ class Tree:
         if check_whole("k", k, 1) > len(self.weights):
             raise MixdistError(f"Cannot cut at {k}: there are {len(self.weights):,} distinct rows.")
         labels = cut_merges(self.linkage, k)
-        numbers = np.argsort(-np.bincount(labels, self.weights), stable=True).argsort()
+        numbers = by_falling_size(np.bincount(labels, self.weights), labels).argsort()
         by_row = numbers[labels][self.leaves.fillna(0).to_numpy(dtype=int)]
         clusters = pd.Series(by_row, self.leaves.index, dtype="Int64", name="cluster")
         return clusters.mask(self.leaves.isna().to_numpy())

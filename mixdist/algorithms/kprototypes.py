@@ -82,7 +82,8 @@ def _gamma(problem: Problem, gamma: float | str, units: Floats) -> float:
     variances = units * [view.variance for view in problem.view.numeric]
     if gamma == "huang":
         return float(np.sqrt(variances).mean() / 2)
-    present = np.array([problem.weights[line].sum() for line in problem.encoded.numeric().presence])
+    outlines = (problem.table.outline(view.column.name) for view in problem.view.numeric)
+    present = np.array([weights.sum() for _, weights in outlines])
     corrections = present / np.where(present > 1, present - 1, present)
     return float((variances * corrections).mean() / (_mean_categorical_cost(problem) or 1))
 

@@ -138,10 +138,10 @@ def _centers(partition: Partition, mixture: Mixture) -> Rows:
 
 def _probabilities(fit: Fit) -> pd.DataFrame:
     require_memory(3 * len(fit.labels) * fit.k, "Each row's probabilities", "Use fewer clusters.")
-    rows, _, places = fit.with_weightless(fit.problem.view, fit.problem.encoded)
+    rows, _, places = fit.with_excluded(fit.problem.view, fit.problem.encoded)
     by_row = memberships(fit.costs.matrix(rows)[:, fit.order])[places]
     by_row[places < 0] = np.nan
-    return pd.DataFrame(by_row, fit.problem.table.cells.index, pd.RangeIndex(fit.k, name="cluster"))
+    return pd.DataFrame(by_row, fit.problem.table.whole_index, pd.RangeIndex(fit.k, name="cluster"))
 
 
 def _uncertainty(fit: Fit) -> float:

@@ -8,6 +8,7 @@ from mixdist.algorithms.problem import Problem
 from mixdist.errors import MixdistError
 from mixdist.measures.definition import MEASURES, ConfiguredMeasure
 from mixdist.table.roles import as_names
+from mixdist.table.selection import without_constants
 from mixdist.table.table import Table
 from mixdist.workers import Workers
 
@@ -62,6 +63,11 @@ class Method:
             raise MixdistError("There is nothing to compare: measures or algorithms is empty.")
         return list(methods.values())
 
+    @property
+    def keeps_constant(self) -> bool:
+        """Whether constant columns stay in the table: a function of two rows may ask for any."""
+        return self.measure is not None and self.measure.definition.needs == "rows"
+
     def hastened(self) -> "Method":
         """The same with the options that the algorithm offers for a rough result."""
         hasty = self.algorithm.definition.hasty
@@ -73,6 +79,7 @@ class Method:
         """The problem, and the algorithm that will solve it."""
         if self.measure:
             workers = self.measure.definition.suited(workers)
+        table = table if self.keeps_constant else without_constants(table)
         problem = Problem.of(table, self.measure, self.algorithm.definition, n_init, workers)
         if self.is_auto and problem.measure and not problem.measure.splits:
             problem.require_all_rows("pam, which this measure calls for,", 'Use algorithm="kmd".')

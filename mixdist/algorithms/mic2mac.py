@@ -74,7 +74,14 @@ def mic2mac(
     labels[layers.left] = np.arange(k)
     details["representatives"] = Deferred(row_positions, layers.left)
     details["tree_labels"] = Deferred(layers.numbered_tree_labels)
-    return Clustering(labels, costs=costs, centers=costs.centers, details=details, problem=problem)
+    return Clustering(
+        labels,
+        costs=costs,
+        centers=costs.centers,
+        details=details,
+        problem=problem,
+        pinned=layers.left,
+    )
 
 
 def _with_plain_distance(problem: Problem) -> Problem:
@@ -135,9 +142,9 @@ class _Layers:
         return fit.by_row(fit.renumbered(self.tree_labels()), "cluster")
 
     def by_row(self, fit: Fit) -> pd.DataFrame:
-        firsts = fit.problem.firsts
+        firsts = fit.positions
         columns = [fit.by_row(firsts[each], "layer").array for each in self.representatives()]
-        frame = pd.DataFrame(dict(enumerate(columns)), fit.problem.table.cells.index)
+        frame = pd.DataFrame(dict(enumerate(columns)), fit.problem.table.whole_index)
         return frame.rename_axis(columns="layer")
 
     def micro_clusters(self, fit: Fit) -> pd.Series:
@@ -149,7 +156,7 @@ class _Layers:
         types |= {"density": float, "interval": float, "anchor": bool, "parent": int}
         parts: list[dict[str, Any]] = [{name: np.zeros(0, dtype) for name, dtype in types.items()}]
         for number, layer in enumerate(self.layers, 1):
-            positions = fit.problem.firsts[layer.objects]
+            positions = fit.positions[layer.objects]
             named = {"position": positions, "parent": positions[layer.parent]}
             parts.append(vars(layer) | named | {"layer": np.full(len(positions), number)})
         return pd.DataFrame({name: np.concatenate([p[name] for p in parts]) for name in types})

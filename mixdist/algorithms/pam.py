@@ -64,12 +64,13 @@ def pam(
         starts=problem.n_init,
         details={"medoids": Deferred(row_positions, medoids)},
         notes=notes,
+        pinned=medoids,
     )
 
 
 def row_positions(distinct: Ints, fit: Fit) -> pd.Series:
     """Each cluster's own row, as its first position in the table."""
-    positions = fit.problem.firsts[distinct][fit.order]
+    positions = fit.positions[distinct][fit.order]
     return pd.Series(positions, pd.RangeIndex(fit.k, name="cluster"), name="position")
 
 

@@ -17,12 +17,12 @@ from mixdist.engine.partition import Partition
 from mixdist.engine.rows import Rows
 from mixdist.engine.sampling import thin
 from mixdist.engine.spread import SpreadPartition
-from mixdist.errors import MixdistError, listing
+from mixdist.errors import MixdistError
 from mixdist.limits import require_time_to_cluster
 from mixdist.measures.comparing import require_codable
 from mixdist.measures.definition import DEFAULT_BINS, ConfiguredMeasure, Ratio
 from mixdist.measures.fitted import FittedMeasure
-from mixdist.measures.learning import learn_measure, require_some_weight, without_constants
+from mixdist.measures.learning import learn_measure
 from mixdist.measures.view import BinnedView, ColumnView, LevelView, NumericView, View
 from mixdist.table.cells import Cells
 from mixdist.table.new_rows import read_new_rows
@@ -30,8 +30,6 @@ from mixdist.table.schema import Column
 from mixdist.table.table import Table
 from mixdist.table.weights import rescaled
 from mixdist.workers import Workers
-
-WEIGHTLESS = "column weight 0"
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +48,7 @@ class Problem:
         None if the algorithm takes no measure, or left it no column.
     firsts, inverse : ndarray
         Where in the table each distinct row first occurs, and each table row's number among the
-        distinct ones, which is -1 if it teaches nothing.
+        distinct ones, which is -1 if it has no value in these columns.
     memo : dict
         For work that an algorithm can reuse when it is run for another k.
     """
@@ -78,15 +76,16 @@ class Problem:
         """Fit the measure, and merge the rows that it cannot tell apart."""
         if table.parts and not algorithm.on_dask:
             raise _needs_all_rows(algorithm.name, 'Use "auto", "kms", "kmd" or "lca".')
-        if not measure or measure.definition.needs != "rows":  # which may ask for any column
-            table = without_constants(table)
+        weights_columns = any(table.column_weight(c.name) != 1 for c in table.schema.used)
+        if weights_columns and not algorithm.column_weights:
+            raise MixdistError(
+                f"The algorithm {algorithm.name!r} takes no column_weights. Leave them out, or use "
+                'an algorithm such as "kms" or "pam".'
+            )
         measured = [
             c for c in table.schema.used if c.kind != "numeric" or not algorithm.own_numeric
         ]
         fitted = learn_measure(table, measure, measured, workers) if measure and measured else None
-        if fitted and not fitted.view.columns:
-            fitted = None
-        table = _without_weightless(table, algorithm)
         if measure and not fitted and measure.name != algorithm.measure:
             note = f"The measure {measure.name!r} took no part, as no column is categorical."
             table = table.without({}, note)
@@ -241,7 +240,7 @@ def _needs_all_rows(who: str, remedy: str) -> MixdistError:
 
 def _merged(table: Table, view: View, workers: Workers) -> tuple[Rows, Floats, Ints, Ints]:
     rows = view.encode(table.cells, workers)
-    teaches = rows.filled() if table.is_plain else rows.filled() & (table.weights > 0)
+    teaches = rows.filled()
     if teaches.all():
         firsts, inverse = distinct_rows(rows)
         weights = np.bincount(inverse, table.weights)
@@ -252,20 +251,6 @@ def _merged(table: Table, view: View, workers: Workers) -> tuple[Rows, Floats, I
         inverse = np.full(len(rows), -1)
         inverse[teaching] = numbers
     return rows.compacted(firsts, workers), np.asarray(weights, dtype=float), firsts, inverse
-
-
-def _without_weightless(table: Table, algorithm: Algorithm) -> Table:
-    weights = {column.name: table.column_weight(column.name) for column in table.schema.used}
-    require_some_weight(table)
-    if not algorithm.column_weights and not set(weights.values()) <= {0, 1}:
-        raise MixdistError(
-            f"The algorithm {algorithm.name!r} takes no column_weights. Leave them out, or use "
-            'an algorithm such as "kms" or "pam".'
-        )
-    if weightless := [name for name, weight in weights.items() if not weight]:
-        note = f"Not used to compare rows, having the weight 0: {listing(weightless)}."
-        return table.without(dict.fromkeys(weightless, WEIGHTLESS), note)
-    return table
 
 
 def _own_view(table: Table, column: Column, algorithm: Algorithm) -> ColumnView:

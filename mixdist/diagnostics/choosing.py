@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,22 +9,20 @@ import pandas as pd
 
 from mixdist.algorithms.definition import ConfiguredAlgorithm
 from mixdist.algorithms.fit import Fit
-from mixdist.algorithms.method import Method
 from mixdist.algorithms.problem import Problem
 from mixdist.arrays import Floats
 from mixdist.diagnostics.association import structure_notes
+from mixdist.diagnostics.baseline import Baseline
 from mixdist.diagnostics.evidence import Evidence
-from mixdist.diagnostics.resampling import Sampler, shuffled
+from mixdist.diagnostics.resampling import Refitter, Sampler
 from mixdist.diagnostics.silhouette import mean_widths
 from mixdist.errors import MixdistError, check_whole, counted, listing
 from mixdist.limits import MAX_CLUSTERS, require_time_to_cluster
 from mixdist.measures.formulas import entropy_terms
-from mixdist.table.table import Table
 
 DEFAULT_KS = range(2, 11)
 CHOOSING_ROWS = 2000
 
-_BASELINE_ROWS = 1000
 _NEARLY_BEST = 0.03  # bits for each row
 _WORTHWHILE = 0.4  # of the best return that any k gets on the bits of its labels
 
@@ -38,49 +35,39 @@ class Choice:
     search: "Search | None" = None
     notes: tuple[str, ...] = ()
 
-    @property
-    def criteria(self) -> pd.DataFrame | None:
-        """The criteria for each k."""
-        return self.search.criteria if self.search else None
-
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """A fit for each k, to the table or to a `sample` of it, and the `evidence` for each."""
+    """A fit for each k, to the table or to a sample of it, and the criteria that decided."""
 
     fits: list[Fit]
     evidence: Floats
-    sample: Table
-    seed: int
+    net_evidence: Floats
 
-    @cached_property
-    def criteria(self) -> pd.DataFrame:
-        """Each criterion beside its value when the columns are shuffled, the deciding one first."""
-        ks = pd.Index([fit.k for fit in self.fits], name="k")
-        table = pd.DataFrame(
+    def criteria(self, chosen: Fit, width: float, baseline: Baseline) -> pd.DataFrame:
+        """Each criterion beside its value when the columns are shuffled, the deciding one first.
+
+        The line of the `chosen` fit has its own objective and mean silhouette `width`.
+        """
+        ks = [fit.k for fit in self.fits]
+        shuffled, place = baseline.criteria(ks), ks.index(chosen.k)
+        widths = [each.overall for each in mean_widths(self.fits, baseline.seed)]
+        objectives = np.array([fit.found.objective for fit in self.fits])
+        # A sample's objectives are brought to the table's scale by the one k that has both.
+        own, sampled = chosen.found.objective, objectives[place]
+        rows = chosen.problem.table.rows / self.fits[place].problem.table.rows
+        objectives *= own / sampled if np.sign(own) == np.sign(sampled) != 0 else rows
+        widths[place], objectives[place] = width, own
+        return pd.DataFrame(
             {
-                "net_evidence": _net(self.evidence, self.fits),
+                "net_evidence": self.net_evidence,
                 "evidence": self.evidence,
-                "silhouette": [each.overall for each in mean_widths(self.fits, self.seed)],
-                "objective": [fit.found.objective for fit in self.fits],
-            },
-            ks,
-        ).join(self._baseline())
-        shown = ["evidence", "evidence_shuffled", "silhouette", "silhouette_shuffled"]
-        return table[["net_evidence", *shown, "objective"]]
-
-    def _baseline(self) -> pd.DataFrame:
-        rng, first = np.random.default_rng(self.seed), self.fits[0]
-        copy = shuffled(Sampler(self.sample).draw(_BASELINE_ROWS, rng)[0], rng)
-        hasty = Method(first.algorithm, None).hastened().algorithm
-        fits = _fits_to(copy, first.problem, hasty, [f.k for f in self.fits], self.seed, 2)
-        evidence = Evidence(copy)
-        widths = mean_widths(fits, self.seed) if fits else []
-        lines = [
-            (evidence(fit.labels, fit.k), w.overall) for fit, w in zip(fits, widths, strict=True)
-        ]
-        names = ["evidence_shuffled", "silhouette_shuffled"]
-        return pd.DataFrame(lines, [fit.k for fit in fits], names, dtype=float)
+                "evidence_shuffled": shuffled["evidence"],
+                "silhouette": widths,
+                "silhouette_shuffled": shuffled["silhouette"],
+                "objective": objectives,
+            }
+        )
 
 
 def read_ks(k: int | Iterable[int] | None) -> list[int] | None:
@@ -126,7 +113,8 @@ def choose_k(
     require_time_to_cluster(problem.n_init, cells, sum(ks), purpose)
     sampler = Sampler.of(problem)
     sample, positions = sampler.draw(size, np.random.default_rng(seed))
-    fits = _fits_to(sample, problem, algorithm, ks, seed) if sampler.rows > size else []
+    refit = Refitter.like(problem, algorithm, ks[0])
+    fits = refit.each(sample, ks, seed, problem.workers) if sampler.rows > size else []
     labellings = [fit.labels for fit in fits]
     if not fits:
         steps = problem.workers.watch(ks, len(ks), "Numbers of clusters")
@@ -139,18 +127,24 @@ def choose_k(
     evidence = np.array(
         [judge(labels, fit.k) for labels, fit in zip(labellings, fits, strict=True)]
     )
-    net = _net(evidence, fits)
-    best = fits[int((net >= net.max() - _NEARLY_BEST).argmax())]
+    # The winner is fitted to all rows and judged again, so its line describes the fit returned.
+    whole = {fit.k: fit for fit in fits if fit.problem.table.cells is problem.table.cells}
+    judged = list(fits)
+    while True:
+        net = _net(evidence, judged)
+        place = int((net >= net.max() - _NEARLY_BEST).argmax())
+        if (best := judged[place]).k in whole:
+            break
+        judged[place] = whole[best.k] = Fit.of(problem, algorithm, best.k, seed)
+        evidence[place] = judge(whole[best.k].labels[positions], best.k)
     if evidence.max() <= _NEARLY_BEST:
         if best.k == 1 or not structure_notes(sample):  # or else the result says so already
             notes.append(
                 "The data support no clusters: no k describes the rows better than one group does."
             )
-    elif best is fits[-1] and best.k < problem.most_clusters:
+    elif best is judged[-1] and best.k < problem.most_clusters:
         notes.append("The chosen k is the largest that was tried, so a larger one may be better.")
-    if best.problem.table.cells is not problem.table.cells:
-        best = Fit.of(problem, algorithm, best.k, seed)
-    return Choice(best, Search(fits, evidence, sample, seed), tuple(notes))
+    return Choice(best, Search(fits, evidence, net), tuple(notes))
 
 
 def _net(evidence: Floats, fits: list[Fit]) -> Floats:
@@ -162,21 +156,3 @@ def _net(evidence: Floats, fits: list[Fit]) -> Floats:
     bits = np.array([entropy_terms(fit.sizes / fit.sizes.sum()).sum() for fit in fits])
     best_rate = max((evidence / np.maximum(bits, 1)).max(), 0)
     return np.asarray(evidence - _WORTHWHILE * best_rate * bits)
-
-
-def _fits_to(
-    table: Table,
-    like: Problem,
-    algorithm: ConfiguredAlgorithm,
-    ks: list[int],
-    seed: int,
-    most_starts: float = np.inf,
-) -> list[Fit]:
-    """The same method on another table, for each k that it allows."""
-    method = Method(algorithm, like.measure.method if like.measure else None)
-    try:
-        problem, _ = method.prepare(table, int(min(like.n_init, most_starts)), like.workers)
-        steps = like.workers.watch(ks, len(ks), "Numbers of clusters")
-        return [Fit.of(problem, algorithm, k, seed) for k in steps if k <= problem.most_clusters]
-    except MixdistError:
-        return []

@@ -34,7 +34,8 @@ Key = tuple[str | None, str, int]  # measure, algorithm, k
 class Cell:
     """One method at one k: its first run's fit and the `scores` of all, or the `reason` for none.
 
-    `gains` has the predictive gain of each judged row. `is_arbitrary` says that those rows show no
+    `gains` has the predictive gain of each judged row, as its mean over the runs, and `run_gains`
+    that of each run, as its mean over the rows. `is_arbitrary` says that those rows show no
     structure for any method to find.
     """
 
@@ -44,6 +45,7 @@ class Cell:
     scores: list[pd.Series] = field(default_factory=list)
     stability: float = np.nan
     gains: Floats = field(default_factory=lambda: np.zeros(0))
+    run_gains: Floats = field(default_factory=lambda: np.zeros(0))
     is_arbitrary: bool = False
 
 
@@ -56,7 +58,7 @@ class Trial:
 
     def run(self, methods: list[Method], ks: list[int]) -> list[Cell]:
         """A cell for each method and k. One that cannot run does not stop the others."""
-        quiet, cells = Workers(self.workers.threads), []
+        quiet, cells = Workers(self.workers.n_jobs), []
         with self.table.sharing():
             for method in self.workers.watch(methods, len(methods), "Comparing"):
                 measure = repr(method.measure) if method.measure else None
@@ -98,36 +100,38 @@ class Trial:
 
     def _cell(self, key: Key, problem: Problem, method: Method) -> Cell:
         cell, k = Cell(key), key[2]
+        table, positions, rows = self.judged
+        rng = np.random.default_rng([self.seed, 1])
+        resampled, places = self.sampler.draw(max(BOOTSTRAP_ROWS, 10 * k), rng)
+        cell.gains, cell.run_gains = np.zeros(len(rows)), np.zeros(self.runs)
+        labellings = []
         try:
             possible_ks(problem, [k])
             for run in range(self.runs):
                 fit = Fit.of(problem, method.algorithm, k, self.seed + run)
                 cell.fit = cell.fit or fit
+                gains = predictive_gains(rows, table.weights, fit.labels[positions], k)
+                cell.gains += gains / self.runs
+                cell.run_gains[run] = np.average(gains, weights=table.weights)
+                labellings.append(fit.labels[places])
                 if self.table.truth is not None:
                     weights = self.table.weights, self.table.copies
                     counts = confusion(self.table.truth, fit.labels, *weights, k)
                     cell.scores.append(agreement(counts.to_numpy()))
         except (MixdistError, MemoryError) as refusal:
             return Cell(key, reason=_reason(refusal))
-        assert cell.fit is not None
-        table, positions, rows = self.judged
-        cell.gains = predictive_gains(rows, table.weights, cell.fit.labels[positions], k)
-        cell.stability, cell.is_arbitrary = self._stability(cell.fit), self._has_no_structure
+        refit = Refitter.like(problem, method.algorithm, k, most_starts=3)
+        jaccards = [
+            bootstrap_jaccard(refit, resampled, np.array(labellings), each).ravel()
+            for each in rng.spawn(BOOTSTRAPS)
+        ]
+        cell.stability = float(pd.DataFrame(jaccards).mean().mean())
+        cell.is_arbitrary = self._has_no_structure
         return cell
 
     @cached_property
     def _has_no_structure(self) -> bool:
         return has_no_structure(self.judged[0])
-
-    def _stability(self, fit: Fit) -> float:
-        rng = np.random.default_rng([self.seed, 1])
-        table, positions = self.sampler.draw(max(BOOTSTRAP_ROWS, 10 * fit.k), rng)
-        refit = Refitter.of(fit, most_starts=3)
-        found = [
-            bootstrap_jaccard(refit, table, fit.labels[positions], each)
-            for each in rng.spawn(BOOTSTRAPS)
-        ]
-        return float(pd.DataFrame(found).mean().mean())
 
 
 def _reason(error: Exception) -> str:

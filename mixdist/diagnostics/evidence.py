@@ -1,17 +1,25 @@
 """The evidence for a partition: how much shorter it makes the description of a table."""
 
 import math
+from collections.abc import Hashable, Mapping
+from typing import Any
 
 import numpy as np
 
+from mixdist.algorithms.predictor import Predictor
 from mixdist.arrays import Floats, Ints
 from mixdist.diagnostics.agreement import crossed
+from mixdist.diagnostics.resampling import table_of
+from mixdist.errors import MixdistError
 from mixdist.measures.counts import divide
 from mixdist.measures.definition import DEFAULT_BINS
 from mixdist.measures.view import BinnedView, ColumnView, LevelView, View
 from mixdist.measures.warping import WarpedView
+from mixdist.table.new_rows import as_rows
 from mixdist.table.schema import Column
 from mixdist.table.table import Table
+from mixdist.table.weights import counted_rows, weighted_rows
+from mixdist.workers import Workers
 
 _LENT = 2  # rows of the pooled spread that steady a cluster's own
 
@@ -31,7 +39,7 @@ class Evidence:
     def __init__(self, table: Table) -> None:
         # Uneven sampling weights are worth fewer rows (Kish 1965), or chance would pass for signal.
         shares = table.weights / table.weights.sum()
-        self.weights = shares / (shares**2).sum()
+        self.weights = shares / (shares**2 / table.copies).sum()
         self.view = View([_view(table, column) for column in table.schema.used if column.varies])
         self.rows = self.view.encode(table.cells)
         views = (*self.view.categorical, *self.view.numeric)
@@ -54,6 +62,27 @@ class Evidence:
             gains.append(_laplace_gain(values, labels, weights, k, view.step))
         total += (self.column_weights * np.maximum(gains, 0)).sum()
         return float(total / (weights.sum() * math.log(2)))
+
+
+def held_out_evidence(
+    predictor: Predictor,
+    column_weights: Mapping[Hashable, float],
+    new: Any,
+    weights: Any,
+    freq_weights: Any,
+    workers: Workers,
+) -> float:
+    """The evidence for a fit's clusters in new rows. Those that get no label take no part."""
+    frame = as_rows(new, predictor.schema.needed)
+    has_weight, sampling, frequencies = weighted_rows(frame, weights, freq_weights)
+    cells = predictor.read(frame if has_weight.all() else frame[has_weight])
+    labels = predictor.label(cells, workers)
+    copies = counted_rows(cells.index, labels >= 0, sampling, frequencies)
+    if not len(rows := np.flatnonzero(copies)):
+        raise MixdistError("None of the new rows has both a weight and a value to go by.")
+    own = np.ones(len(rows)) if sampling is None else sampling[rows]
+    table = table_of(predictor.schema, column_weights, cells.take(rows), own, copies[rows])
+    return Evidence(table)(labels[rows], predictor.costs.k)
 
 
 def _view(table: Table, column: Column) -> ColumnView:

@@ -1,7 +1,7 @@
 """The diagnostics of one fit, each worked out when it is first asked for."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 from mixdist.algorithms.fit import Fit
 from mixdist.arrays import Floats, Ints
 from mixdist.diagnostics.association import structure_notes
+from mixdist.diagnostics.baseline import Baseline
 from mixdist.diagnostics.information import level_counts, reproduced, separation
 from mixdist.diagnostics.margins import tied_share
 from mixdist.diagnostics.resampling import Refitter, Sampler, as_levels, shuffled
@@ -21,7 +22,6 @@ from mixdist.measures.view import ColumnView
 from mixdist.table.table import Table
 
 RESAMPLED_ROWS = 2000
-GLANCE_ROWS = 500  # for the shuffled copies behind a summary
 
 _SHUFFLED_COPIES = 5
 _SMALL_CLUSTER = 5
@@ -47,17 +47,17 @@ class Examination:
         return mean_widths([self.fit], self.seed, size=RESAMPLED_ROWS)[0]
 
     @cached_property
+    def baseline(self) -> Baseline:
+        """What the method finds when the columns are shuffled."""
+        return Baseline(self.fit, self.sampler, self.seed)
+
+    @property
     def shuffled_width(self) -> float:
-        """The mean width that the method finds in a few small copies with shuffled columns."""
+        """The mean width on shuffled columns, where it can be had unasked."""
         measure = self.fit.problem.measure
         if self.fit.k == 1 or (measure and measure.method.definition.needs == "rows"):
-            return np.nan  # a function of two rows is too slow to run unasked
-        rng = np.random.default_rng(self.seed)
-        table, refit = self.sampler.draw(GLANCE_ROWS, rng)[0], Refitter.of(self.fit, most_starts=2)
-        refit = replace(refit, method=refit.method.hastened())
-        copies = 3 if len(self.counts) * self.fit.k <= 500 else 1
-        widths = [self._width(refit(shuffled(table, rng), self.seed)) for _ in range(copies)]
-        return float(pd.Series(widths).mean())
+            return np.nan  # a function of two rows is too slow
+        return self.baseline.silhouette(self.fit.k)
 
     @cached_property
     def counts(self) -> dict[ColumnView, Floats]:
@@ -108,9 +108,8 @@ class Examination:
     def indices(self, runs: int, stability: pd.DataFrame | None = None) -> pd.DataFrame:
         """Each index beside its value on shuffled columns."""
         stability = self.stability(runs) if stability is None else stability
-        baseline = pd.Series([self._width(fit) for _, fit in self._shuffled], dtype=float).mean()
         pairs = {
-            "silhouette": (self.widths.overall, baseline),
+            "silhouette": (self.widths.overall, self.baseline.silhouette(self.fit.k)),
             "jaccard": (stability["jaccard"].mean(), stability["shuffled"].mean()),
             "prediction_strength": self.prediction_strength(runs),
         }
@@ -188,6 +187,3 @@ class Examination:
         steps = self.fit.problem.workers.watch(zip(tables, rngs, strict=True), len(tables), title)
         values = [index(*table, rng) for table, rng in steps]
         return values[:runs], values[runs:]
-
-    def _width(self, fit: Fit | None) -> float:
-        return mean_widths([fit], self.seed)[0].overall if fit else np.nan

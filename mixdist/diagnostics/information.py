@@ -7,7 +7,6 @@ from mixdist.algorithms.fit import Fit
 from mixdist.arrays import Floats, Ints
 from mixdist.diagnostics.agreement import crossed
 from mixdist.engine.distinct import distinct_rows
-from mixdist.engine.partition import Partition
 from mixdist.engine.rows import Rows
 from mixdist.measures.counts import divide
 from mixdist.measures.definition import DEFAULT_BINS
@@ -21,8 +20,7 @@ _PRIOR_ROWS = 2.0  # each cluster's shares lean this many rows' worth on the who
 def level_counts(fit: Fit) -> dict[ColumnView, Floats]:
     """Levels by clusters for each column of a fit. An unbinned numeric one is cut by rank."""
     problem, table = fit.problem, fit.problem.table
-    rows = problem.encoded.categorical()
-    counts = Partition.of(rows, problem.weights, fit.distinct_labels, fit.k).counts
+    rows, counts = problem.encoded, fit.tally[0]
     found: dict[ColumnView, Floats] = {
         view: counts[first : stop - 1]
         for view, first, stop in zip(

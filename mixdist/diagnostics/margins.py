@@ -14,7 +14,7 @@ _CELLS_AT_ONCE = 2**21
 
 def row_margins(fit: Fit) -> pd.DataFrame:
     """For each table row: its `runner_up`, the `margin` in cost, and whether it is `tied`."""
-    rows, labels, places = fit.with_weightless(fit.problem.view, fit.problem.encoded)
+    rows, labels, places = fit.with_excluded(fit.problem.view, fit.problem.encoded)
     runner_up, margin, tied = _against_runner_up(fit, rows, labels)
     absent = (places < 0) | (fit.k == 1)
     return pd.DataFrame(
@@ -23,7 +23,7 @@ def row_margins(fit: Fit) -> pd.DataFrame:
             "margin": np.where(absent, np.nan, margin[places]),
             "tied": tied[places] & ~absent,
         },
-        index=fit.problem.table.cells.index,
+        index=fit.problem.table.whole_index,
     )
 
 

@@ -48,18 +48,18 @@ def supplementary_sums(fit: Fit, given: Any) -> tuple[list[ColumnSums], float]:
     table = fit.problem.table
     assert table.frame is not None
     if isinstance(given, pd.Series | np.ndarray):
-        series = aligned(table.cells.index, given, "supplementary")
+        series = aligned(table.whole_index, given, "supplementary")
         given = series.to_frame("supplementary" if series.name is None else series.name)
     if isinstance(given, pd.DataFrame):
         require_unique(given, given.columns)
-        columns = {name: aligned(table.cells.index, given[name], "supplementary") for name in given}
+        columns = {name: aligned(table.whole_index, given[name], "supplementary") for name in given}
     else:
         columns = {name: by_row(table.frame, name, "supplementary") for name in as_names(given)}
 
     clustered, sums = {column.name for column in table.schema.used}, []
     for name, series in columns.items():
         if name not in clustered:
-            draft = read_column(series, Role(name), table.copies)
+            draft = read_column(table.taking_part(series), Role(name), table.copies)
             if not draft.left_out:
                 sums.append(
                     ColumnSums.of(draft.column, draft.cells, fit.labels, table.weights, fit.k)

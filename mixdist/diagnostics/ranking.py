@@ -42,14 +42,17 @@ def recommendations(cells: list[Cell], table: pd.DataFrame, weights: Floats) -> 
         tied = [
             other.key[0]
             for other in others
-            if best.is_arbitrary or _within_noise(best.gains - other.gains, weights)
+            if best.is_arbitrary or _within_noise(best, other, weights)
         ]
         lines.append((algorithm, k, best.key[0], tied, bool(others) and not tied))
     return pd.DataFrame(lines, columns=["algorithm", "k", "measure", "tied_with", "is_clear"])
 
 
-def _within_noise(differences: Floats, weights: Floats) -> bool:
-    shares = weights / weights.sum()
+def _within_noise(best: Cell, other: Cell, weights: Floats) -> bool:
+    """Whether a lead could come from the rows that were judged, or from the luck of the starts."""
+    differences, shares = best.gains - other.gains, weights / weights.sum()
     mean = (shares * differences).sum()
-    error = np.sqrt((shares**2 * (differences - mean) ** 2).sum())
-    return bool(mean <= _STANDARD_ERRORS * error + 1e-9)
+    variance = (shares**2 * (differences - mean) ** 2).sum()
+    if (runs := len(best.run_gains)) > 1:
+        variance += (best.run_gains - other.run_gains).var(ddof=1) / runs
+    return bool(mean <= _STANDARD_ERRORS * np.sqrt(variance) + 1e-9)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mixdist.algorithms.definition import ConfiguredAlgorithm
 from mixdist.algorithms.fit import Fit
 from mixdist.algorithms.method import Method
 from mixdist.algorithms.problem import Problem
@@ -15,11 +16,11 @@ from mixdist.arrays import Floats, Ints
 from mixdist.engine.distinct import distinct_rows
 from mixdist.engine.rows import Rows
 from mixdist.errors import MixdistError
-from mixdist.measures.counts import divide
 from mixdist.measures.view import BinnedView, LevelView, NumericView, View
 from mixdist.table.cells import Cells, gaps_in
-from mixdist.table.labels import GAP, count_codes
-from mixdist.table.schema import Column, Schema
+from mixdist.table.columns import recounted
+from mixdist.table.labels import GAP
+from mixdist.table.schema import Schema
 from mixdist.table.table import Table
 from mixdist.table.weights import rescaled
 from mixdist.workers import Workers
@@ -53,12 +54,12 @@ class Sampler:
             for column in table.schema.used
         ]
         rows = View(views).encode(table.cells)
-        teaches = rows.filled() & (table.weights > 0)
-        if (table.weights != table.copies).any():
-            own = divide(table.weights, table.copies)
+        has_values = rows.filled()
+        if table.is_weighted:
+            own = table.weights / table.copies
             rows = Rows(rows.codes, rows.sizes, np.vstack([rows.values, own]))
         firsts, numbers = distinct_rows(rows)
-        copies = np.bincount(numbers, table.copies * teaches)
+        copies = np.bincount(numbers, table.copies * has_values)
         return firsts, copies.cumsum().astype(np.int64)
 
     @property
@@ -90,12 +91,20 @@ def rows_of(table: Table, positions: Ints) -> Table:
 
 
 def shuffled(table: Table, rng: np.random.Generator) -> Table:
-    """Each column's values in an order of their own. Gaps stay where they are."""
+    """Each column's values in an order of their own. Gaps stay where they are.
+
+    Under sampling weights the values are drawn by weight, so that the columns keep their shares.
+    """
     cells = {}
     for column in table.schema.used:
         values = cells[column.name] = table.cells.columns[column.name].copy()
         present = ~gaps_in(values)
-        values[present] = rng.permutation(values[present])
+        chosen = values[present]
+        if table.is_weighted:
+            running = table.weights[present].cumsum()
+            points = (np.arange(len(chosen)) + rng.random()) * running[-1] / len(chosen)
+            chosen = chosen[running[:-1].searchsorted(points)]
+        values[present] = rng.permutation(chosen)
     return _counted(table.schema, table.column_weights, cells, table.weights)
 
 
@@ -105,7 +114,7 @@ def as_levels(table: Table, bins: int) -> tuple[View, Rows]:
         [
             BinnedView.of(table, column, bins) if column.kind == "numeric" else LevelView.of(column)
             for column in table.schema.used
-            if column.varies and table.column_weight(column.name)
+            if column.varies
         ]
     )
     return view, view.encode(table.cells)
@@ -122,24 +131,39 @@ class Refitter:
     @classmethod
     def of(cls, fit: Fit, most_starts: float = np.inf) -> "Refitter":
         """The method of a fit, perhaps with fewer starts."""
-        measure = fit.problem.measure
-        method = Method(fit.algorithm, measure.method if measure else None)
-        return cls(method, fit.k, int(min(fit.problem.n_init, most_starts)))
+        return cls.like(fit.problem, fit.algorithm, fit.k, most_starts)
+
+    @classmethod
+    def like(
+        cls, problem: Problem, algorithm: ConfiguredAlgorithm, k: int, most_starts: float = np.inf
+    ) -> "Refitter":
+        """An algorithm with the measure and the starts of a problem."""
+        method = Method(algorithm, problem.measure.method if problem.measure else None)
+        return cls(method, k, int(min(problem.n_init, most_starts)))
 
     def __call__(self, table: Table, seed: int) -> Fit | None:
         """None if this table does not allow it, as when it has too few distinct rows."""
+        return next(iter(self.each(table, [self.k], seed, Workers())), None)
+
+    def each(self, table: Table, ks: list[int], seed: int, workers: Workers) -> list[Fit]:
+        """A fit for each of these numbers of clusters that the table allows."""
         try:
-            problem, algorithm = self.method.prepare(table, self.n_init, Workers())
-            return (
-                Fit.of(problem, algorithm, self.k, seed)
-                if problem.most_clusters >= self.k
-                else None
-            )
+            problem, algorithm = self.method.prepare(table, self.n_init, workers)
+            steps = workers.watch(ks, len(ks), "Numbers of clusters" * (len(ks) > 1))
+            return [
+                Fit.of(problem, algorithm, k, seed) for k in steps if k <= problem.most_clusters
+            ]
         except MixdistError:
-            return None
+            return []
 
 
-def table_of(schema: Schema, cells: Cells) -> Table:
+def table_of(
+    schema: Schema,
+    column_weights: Mapping[Hashable, float],
+    cells: Cells,
+    sampling: Floats,
+    copies: Floats,
+) -> Table:
     """New rows as a table of their own. An unseen level is a gap."""
     known = {}
     for column in schema.used:
@@ -147,29 +171,19 @@ def table_of(schema: Schema, cells: Cells) -> Table:
         known[column.name] = (
             own if column.kind == "numeric" else np.where(own < len(column.levels), own, GAP)
         )
-    return _counted(schema, {}, known, np.ones(len(cells.index)))
+    return _counted(schema, column_weights, known, sampling, copies)
 
 
 def _counted(
     fitted: Schema,
     column_weights: Mapping[Hashable, float],
     cells: dict[Hashable, Any],
-    own_weights: Floats,
+    sampling: Floats,
+    copies: Floats | None = None,
 ) -> Table:
-    copies = np.ones(len(own_weights))
-    weights = rescaled(own_weights, copies)
-
-    def recounted(column: Column) -> Column:
-        values = cells[column.name]
-        if column.kind == "numeric":
-            return replace(
-                column, low=float(np.fmin.reduce(values)), high=float(np.fmax.reduce(values))
-            )
-        return replace(column, counts=count_codes(values, len(column.levels), weights)[:-1])
-
-    columns = {column.name: recounted(column) for column in fitted.used}
-    empty = {name: "no values" for name, column in columns.items() if column.is_empty}
-    schema = Schema({**fitted.columns, **columns}, {**fitted.left_out, **empty}, "skip")
+    copies = np.ones(len(sampling)) if copies is None else copies
+    own = rescaled(sampling, copies)
+    columns = [recounted(column, cells[column.name], own * copies) for column in fitted.used]
+    schema = replace(fitted.recounted(columns), missing="skip")
     small = Cells(pd.RangeIndex(len(copies)), cells, copies > 0)
-    is_plain = bool((weights == 1).all())
-    return Table(schema, small, weights, copies, is_plain, column_weights, None, ())
+    return Table(schema, small, own * copies, copies, bool((own != 1).any()), column_weights)

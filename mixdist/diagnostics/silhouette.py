@@ -29,22 +29,28 @@ class MeanWidths:
 
 
 def row_widths(fit: Fit, seed: int) -> tuple[Floats, bool]:
-    """The width of each row of the table, and whether it was judged against a sample."""
-    problem, table = fit.problem, fit.problem.table
-    rows, labels, places = fit.with_weightless(fit.geometry.view, fit.geometry.rows)
-    plain, is_estimate = fit.geometry.distance.plain_sum(rows), False
-    if isinstance(plain, LookupDistance) and (not plain.root or len(problem) <= EXACT_ROWS):
-        sums = _plain_sums(fit, plain, rows, labels)
-    else:
-        is_estimate = len(problem) > EXACT_ROWS
-        reference = _sample([fit], SAMPLE_ROWS if is_estimate else EXACT_ROWS, seed)
-        (sums,) = _sums_from_distances([fit], rows, [labels], np.arange(len(rows)), reference)
-
+    """The width of each of the user's rows, and whether any was judged against a sample."""
+    table, own_rows = fit.problem.table, fit.geometry.rows
+    sums, is_estimate = _row_sums(fit, own_rows, fit.distinct_labels, seed)
     if table.is_plain:
-        widths = sums.widths(slice(None), 1.0)[places]
+        widths = sums.widths(slice(None), 1.0)[fit.problem.inverse]
     else:
-        widths = sums.widths(places, divide(table.weights, table.copies))
+        widths = sums.widths(fit.problem.inverse, table.weights / table.copies)
+    rows, labels, places = fit.with_excluded(fit.geometry.view, own_rows)
+    widths = table.interleaved(widths, np.nan)
+    if len(rows) > len(own_rows):  # apart, so that their gaps cannot cost the others exactness
+        sums, is_estimate = _row_sums(fit, rows, labels, seed)
+        others = places >= len(own_rows)
+        widths[others] = sums.widths(places[others], 0.0)
     return np.where(places < 0, np.nan, widths), is_estimate
+
+
+def _row_sums(fit: Fit, rows: Rows, labels: Ints, seed: int) -> tuple["_Sums", bool]:
+    plain, is_large = fit.geometry.distance.plain_sum(rows), len(fit.problem) > EXACT_ROWS
+    if isinstance(plain, LookupDistance) and not (plain.root and is_large):
+        return _plain_sums(fit, plain, rows, labels), False
+    reference = _sample([fit], SAMPLE_ROWS if is_large else EXACT_ROWS, seed)
+    return _sums_from_distances([fit], rows, [labels], np.arange(len(rows)), reference)[0], is_large
 
 
 def mean_widths(fits: Sequence[Fit], seed: int, size: int = SAMPLE_ROWS) -> list[MeanWidths]:

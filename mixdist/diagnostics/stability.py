@@ -17,17 +17,23 @@ def bootstrap_jaccard(
 ) -> Floats:
     """Each cluster's Jaccard similarity to its best match in one bootstrap sample (Hennig 2007).
 
-    It is NaN for a cluster that has no row in the sample.
+    It is NaN for a cluster that has no row in the sample. `labels` may have a line for each of
+    several runs, and the result then has one too.
     """
-    drawn = np.sort(rng.integers(len(labels), size=len(labels)))
+    size = labels.shape[-1]
+    drawn = np.sort(rng.integers(size, size=size))
     again = refit(rows_of(table, drawn), int(rng.integers(2**32)))
     if again is None:
-        return np.full(refit.k, np.nan)
+        return np.full((*labels.shape[:-1], refit.k), np.nan)
     rows, firsts = np.unique(drawn, return_index=True)
-    both = crossed(labels[rows], again.labels[firsts], table.weights[rows], refit.k, refit.k)
-    sizes = both.sum(axis=1)
-    best = divide(both, sizes[:, None] + both.sum(axis=0) - both).max(axis=1)
-    return np.where(sizes > 0, best, np.nan)
+
+    def similarities(own: Ints) -> Floats:
+        both = crossed(own[rows], again.labels[firsts], table.weights[rows], refit.k, refit.k)
+        sizes = both.sum(axis=1)
+        best = divide(both, sizes[:, None] + both.sum(axis=0) - both).max(axis=1)
+        return np.where(sizes > 0, best, np.nan)
+
+    return np.apply_along_axis(similarities, -1, labels)
 
 
 def split_strength(refit: Refitter, table: Table, rng: np.random.Generator) -> float:

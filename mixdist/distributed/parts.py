@@ -9,21 +9,23 @@ import numpy as np
 import pandas as pd
 
 from mixdist.arrays import Floats
-from mixdist.table.cells import Cells, gaps_in
-from mixdist.table.new_rows import read_new_rows
-from mixdist.table.reading import counted_rows
+from mixdist.table.cells import Cells, rows_empty, rows_lost
+from mixdist.table.new_rows import read_own_rows
 from mixdist.table.schema import Schema
-from mixdist.table.weights import read_weights
+from mixdist.table.weights import counted_rows, weighted_rows
 
 _FAN_IN = 8
 
 
-def total_over(frame: Any, function: Callable[[pd.DataFrame], Any]) -> Any:
-    """The sum of `function` over the partitions, in a fixed order. Lists are joined."""
+def total_over(frame: Any, function: Callable[..., Any], *, numbered: bool = False) -> Any:
+    """The sum of `function` over the partitions, in a fixed order. It may take their numbers."""
     import dask
 
     delayed: Any = dask.delayed
-    parts = [delayed(function, pure=False)(part) for part in frame.to_delayed()]
+    parts = [
+        delayed(function, pure=False)(part, *[number] * numbered)
+        for number, part in enumerate(frame.to_delayed())
+    ]
     while len(parts) > 1:
         groups = range(0, len(parts), _FAN_IN)
         parts = [delayed(_sum)(*parts[first : first + _FAN_IN]) for first in groups]
@@ -43,6 +45,21 @@ def _added(one: Any, other: Any) -> Any:
 
 
 @dataclass(frozen=True, eq=False)
+class ReadPart:
+    """A partition without its rows of weight 0.
+
+    The rows that are `empty` or `dropped` are counted there, and have no `weights` or `copies`.
+    """
+
+    frame: pd.DataFrame
+    cells: Cells
+    weights: Floats
+    copies: Floats
+    empty: float
+    dropped: float
+
+
+@dataclass(frozen=True, eq=False)
 class Replay:
     """How a partition becomes cells and weights. `scale` makes sampling weights sum to the rows."""
 
@@ -51,18 +68,21 @@ class Replay:
     freq_weights: Hashable | None
     scale: float = 1.0
 
-    def __call__(self, part: pd.DataFrame) -> tuple[Cells, Floats, Floats]:
-        """The cells, and each row's weight and number of copies."""
-        cells = read_new_rows(part, self.schema.used, self.schema.missing, quiet=True)
-        empty = np.ones(len(part), dtype=bool)
-        for column in cells.columns.values():
-            if not (empty := empty & gaps_in(column)).any():
-                break
-        sampling = read_weights(part, self.weights, "weights")
-        frequencies = read_weights(part, self.freq_weights, "freq_weights")
+    def needs(self, *others: Hashable) -> list[Hashable]:
+        """The names of the columns that it reads, and of some others."""
+        names = [*(column.name for column in self.schema.used), self.weights, self.freq_weights]
+        return [name for name in dict.fromkeys([*names, *others]) if name is not None]
+
+    def __call__(self, part: pd.DataFrame) -> ReadPart | None:
+        has_weight, sampling, frequencies = weighted_rows(part, self.weights, self.freq_weights)
+        if not has_weight.any():
+            return None
+        part = part if has_weight.all() else part[has_weight]
+        cells = read_own_rows(part, self.schema.used, self.schema.missing)
+        empty = rows_empty(cells)
         copies = counted_rows(part.index, cells.kept & ~empty, sampling, frequencies)
         weights = copies if sampling is None else copies * np.nan_to_num(sampling) * self.scale
-        return cells, weights, copies
+        return ReadPart(part, cells, weights, copies, *rows_lost(cells, empty, frequencies))
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +92,7 @@ class Parts:
     frame: Any
     replay: Replay
     truth: Hashable | None
+    rows: int
 
     def total(self, function: Callable[[Cells, Floats], Any]) -> Any:
         """The sum over partitions of a function of cells and weights."""
@@ -79,18 +100,13 @@ class Parts:
 
     def total_beside(self, function: Callable[..., Any], others: list[Hashable]) -> Any:
         """The same for a function of cells, weights, copies and a frame with the `others`."""
-        replay = self.replay
-        names = [
-            *(column.name for column in replay.schema.used),
-            replay.weights,
-            replay.freq_weights,
-        ]
-        needed = [name for name in dict.fromkeys([*names, *others]) if name is not None]
-        return total_over(self.frame[needed], partial(_on_part, replay, function))
+        needed = self.frame[self.replay.needs(*others)]
+        return total_over(needed, partial(_on_part, self.replay, function))
 
 
 def _on_part(replay: Replay, function: Callable[..., Any], part: pd.DataFrame) -> Any:
-    return function(*replay(part), part) if len(part) else None
+    read = replay(part)
+    return None if read is None else function(read.cells, read.weights, read.copies, read.frame)
 
 
 def _without_frame(

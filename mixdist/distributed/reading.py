@@ -3,77 +3,72 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mixdist.arrays import Floats
-from mixdist.distributed.parts import Parts, Replay
+from mixdist.distributed.parts import Parts, Replay, total_over
 from mixdist.distributed.summaries import read_drafts
-from mixdist.errors import MixdistError, check_choice
+from mixdist.errors import MixdistError
 from mixdist.table.cells import Cells
-from mixdist.table.columns import with_gap_level
-from mixdist.table.distribution import distribution_of, thinned
+from mixdist.table.columns import without_absent_levels
+from mixdist.table.distribution import Distribution, distribution_of, thinned
 from mixdist.table.labels import count_codes
-from mixdist.table.reading import (
-    TableKeywords,
-    left_out_notes,
-    no_column_left,
-    read_roles,
-    refuse_weightless,
-)
+from mixdist.table.misread import refuse_misread
+from mixdist.table.reading import TableKeywords, column_weights_of, read_missing, read_roles
 from mixdist.table.roles import find_column
-from mixdist.table.schema import Column, Missing, Schema
+from mixdist.table.schema import Column
+from mixdist.table.selection import reading_notes, refuse_rowless, select_columns
 from mixdist.table.table import Table
-from mixdist.table.weights import names_column, read_column_weights
+from mixdist.table.weights import names_column, rescaled
 
 SAMPLED_ROWS = 20_000
 
 
-def read_parts(frame: Any, formula: str | None, keywords: TableKeywords, truth: Any) -> Table:
+def read_parts(
+    frame: Any, formula: str | None, keywords: TableKeywords, truth: Any, *, keeps_constant: bool
+) -> Table:
     """Two passes: one for the schema, and one for weighted counts and the sample."""
-    missing = keywords.get("missing", "skip")
-    check_choice("missing", missing, get_args(Missing))
-    header = pd.DataFrame(columns=frame.columns)
+    missing, header = read_missing(keywords), pd.DataFrame(columns=frame.columns)
+    refuse_misread(frame.partitions[0].map_partitions(pd.DataFrame.head, 50).compute())
     for argument in ("weights", "freq_weights"):
         column_name(header, keywords.get(argument), argument)
     column_name(header, truth, "truth")
     roles, beside = read_roles(header, formula, keywords, truth)
     weights, freq_weights = beside.get("weights"), beside.get("freq_weights")
+    drafts = read_drafts(frame, roles, weights, freq_weights, missing)
+    schema, _ = select_columns(drafts, missing, keeps_constant=keeps_constant)
 
-    drafts = read_drafts(frame, roles, weights, freq_weights)
-    left_out = {draft.column.name: draft.left_out for draft in drafts if draft.left_out}
-    if len(left_out) == len(drafts):
-        raise no_column_left(left_out)
-    if missing == "level":
-        drafts = [draft if draft.left_out else with_gap_level(draft) for draft in drafts]
-    schema = Schema({draft.column.name: draft.column for draft in drafts}, left_out, missing)
-    parts = Parts(frame, Replay(schema, weights, freq_weights), beside.get("truth"))
-
-    size = -(-4 * SAMPLED_ROWS // frame.npartitions)
-    counts, rows, total, samples = parts.total_beside(
-        partial(_survey, schema.used, max(size, 50)), []
+    replay = Replay(schema, weights, freq_weights)
+    counts, (rows, total, *lost), sample = total_over(
+        frame[replay.needs()], partial(_survey, replay), numbered=True
     )
     if not rows:
-        raise refuse_weightless()
-    scale = rows / total
-    schema, distributions = _counted(schema, counts, scale)
-    cells, sampled_weights, copies = _joined(samples, schema.used, scale)
-
-    notes = left_out_notes(left_out) + [note for draft in drafts for note in draft.notes]
-    return Table(
+        raise refuse_rowless(missing)
+    scale, columns, cells, distributions = rows / total, [], {}, {}
+    for column, found, own in zip(schema.used, counts, sample.columns, strict=True):
+        if column.kind == "numeric":
+            distributions[column.name] = found.values, found.weights * scale
+            column = replace(column, low=float(found.values[0]), high=float(found.values[-1]))
+        else:
+            column = replace(column, counts=found * scale)
+        column, cells[column.name] = without_absent_levels(column, own)
+        columns.append(column)
+    schema = schema.recounted(columns)
+    replay = replace(replay, schema=schema, scale=scale)
+    table = Table(
         schema,
-        cells,
-        sampled_weights,
-        copies,
-        bool((sampled_weights == 1).all()),
-        read_column_weights(header, keywords.get("column_weights")),
-        None,
-        tuple(notes),
-        parts=replace(parts, replay=Replay(schema, weights, freq_weights, scale)),
+        Cells(pd.RangeIndex(len(sample.keys)), cells, sample.copies > 0),
+        _standing_for(rows, sample),
+        sample.copies,
+        not np.allclose(sample.weights * scale, sample.copies, rtol=1e-12, atol=0),
+        column_weights_of(roles),
+        parts=Parts(frame, replay, beside.get("truth"), int(rows)),
         distributions=distributions,
     )
+    return replace(table, notes=tuple(reading_notes(table, drafts, *lost)))
 
 
 def column_name(header: pd.DataFrame, given: Any, argument: str) -> Hashable | None:
@@ -90,63 +85,55 @@ class _Outline:
     values: Floats
     weights: Floats
 
+    @classmethod
+    def of(cls, distribution: Distribution) -> "_Outline":
+        return cls(*thinned(*distribution))
+
     def __add__(self, other: "_Outline") -> "_Outline":
         both = np.append(self.values, other.values), np.append(self.weights, other.weights)
-        return _Outline(*thinned(*distribution_of(*both)))
+        return _Outline.of(distribution_of(*both))
 
 
-def _survey(
-    columns: list[Column], size: int, cells: Cells, weights: Floats, copies: Floats, _: object
-) -> tuple[Any, ...]:
-    counts: list[Any] = []
-    is_plain = (weights == 1).all()
-    for column in columns:
-        own = cells.columns[column.name]
-        if column.kind == "numeric":
-            counts.append(_Outline(*thinned(*distribution_of(own, None if is_plain else weights))))
-        else:
-            counts.append(count_codes(own, len(column.levels), weights)[: len(column.levels)])
+@dataclass(frozen=True, eq=False)
+class _Sample:
+    """The rows with the least random `keys`: a simple random sample, however samples are added."""
 
-    rows = np.flatnonzero(copies)
-    if len(rows) > size:
-        rows = np.sort(np.random.default_rng(len(rows)).choice(rows, size, replace=False))
-    standing = copies.sum() / (copies[rows].sum() or 1)
-    sample = cells.take(rows), weights[rows] * standing, copies[rows] * standing
-    return tuple(counts), copies.sum(), weights.sum(), [sample]
+    keys: Floats
+    weights: Floats
+    copies: Floats
+    columns: list[Any]
 
+    @classmethod
+    def of(cls, keys: Floats, *by_row: Any) -> "_Sample":
+        size = min(SAMPLED_ROWS, int(np.isfinite(keys).sum()))
+        rows = np.sort(keys.argpartition(size - 1)[:size]) if size else np.zeros(0, dtype=int)
+        weights, copies, *columns = (each[rows] for each in by_row)
+        return cls(keys[rows], weights, copies, columns)
 
-def _counted(
-    schema: Schema, counts: tuple[Any, ...], scale: float
-) -> tuple[Schema, dict[Hashable, tuple[Floats, Floats]]]:
-    columns, distributions = dict(schema.columns), {}
-    for column, found in zip(schema.used, counts, strict=True):
-        if column.kind != "numeric":
-            columns[column.name] = replace(column, counts=found * scale)
-            continue
-        values, weights = found.values, found.weights
-        distributions[column.name] = values, weights * scale
-        low, high = values[[0, -1]] if len(values) else (np.nan, np.nan)
-        columns[column.name] = replace(column, low=float(low), high=float(high))
-    return replace(schema, columns=columns), distributions
+    def __add__(self, other: "_Sample") -> "_Sample":
+        mine, theirs = ([s.keys, s.weights, s.copies, *s.columns] for s in (self, other))
+        return _Sample.of(*map(np.append, mine, theirs))
 
 
-def _joined(
-    samples: list[tuple[Cells, Floats, Floats]], columns: list[Column], scale: float
-) -> tuple[Cells, Floats, Floats]:
-    """At most SAMPLED_ROWS rows, with whole numbers of copies that sum to the table's rows."""
-    weights, copies = (np.concatenate([sample[part] for sample in samples]) for part in (1, 2))
-    own, rows = weights / copies * scale, np.arange(len(copies))
-    running = np.round(copies.cumsum())
-    if len(rows) > SAMPLED_ROWS:
-        points = (np.arange(SAMPLED_ROWS) + 0.5) * running[-1] / SAMPLED_ROWS
-        rows, hits = np.unique(running.searchsorted(points), return_counts=True)
-        running = np.round(hits.cumsum() * running[-1] / SAMPLED_ROWS)
-    copies = np.diff(running, prepend=0)
-    cells = {
-        column.name: np.concatenate([sample[0].columns[column.name] for sample in samples])[rows]
-        for column in columns
-    }
-    # On a grid, as in memory, so that a row taken out of a count leaves no residue.
-    grid = 2.0 ** (np.ceil(np.log2(running[-1])) - 48)
-    weights = copies * np.maximum(np.round(own[rows] / grid), 1) * grid
-    return Cells(pd.RangeIndex(len(rows)), cells, copies > 0), weights, copies
+def _survey(replay: Replay, part: pd.DataFrame, number: int) -> tuple[Any, ...] | None:
+    """Each column's counts; the rows, their weight, the empty and the dropped; and a sample."""
+    if (read := replay(part)) is None:
+        return None
+    own = [read.cells.columns[column.name] for column in replay.schema.used]
+    counts = map(partial(_counts, read.weights), replay.schema.used, own)
+    keys = np.where(read.copies > 0, np.random.default_rng(number).random(len(read.copies)), np.inf)
+    totals = read.copies.sum(), read.weights.sum(), read.empty, read.dropped
+    return tuple(counts), totals, _Sample.of(keys, read.weights, read.copies, *own)
+
+
+def _counts(weights: Floats, column: Column, cells: Any) -> Floats | _Outline:
+    if column.kind == "numeric":
+        return _Outline.of(distribution_of(cells, None if (weights == 1).all() else weights))
+    return count_codes(cells, len(column.levels), weights)[: len(column.levels)]
+
+
+def _standing_for(rows: float, sample: _Sample) -> Floats:
+    """The sample's weights, raised to add up to `rows`, on a grid on which their sums are exact."""
+    own = rescaled(sample.weights / sample.copies, sample.copies) * (rows / sample.copies.sum())
+    grid = 2.0 ** (np.ceil(np.log2(rows)) - 52)
+    return np.asarray(sample.copies * np.maximum(np.round(own / grid), 1) * grid)

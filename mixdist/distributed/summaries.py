@@ -1,8 +1,8 @@
 """Each column's values in brief, from which the usual rules read its schema."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -12,30 +12,56 @@ from mixdist.arrays import Floats
 from mixdist.distributed.parts import total_over
 from mixdist.errors import MixdistError
 from mixdist.limits import MAX_LEVELS
-from mixdist.table.columns import IDENTIFIER, Draft, read_column
+from mixdist.table.columns import Draft, read_column
 from mixdist.table.dtypes import kind_of, plain_series
-from mixdist.table.reading import counts_for_reading
 from mixdist.table.roles import Role
-from mixdist.table.weights import read_weights
+from mixdist.table.schema import Missing
+from mixdist.table.selection import refuse_weightless
+from mixdist.table.weights import weighted_rows
 
-_MOST_NUMBERS = 4096  # of a numeric column's values in one partition
+_MOST_NUMBERS = 4096
 
 
 @dataclass(frozen=True, eq=False)
 class _Brief:
-    """Some `values` of a column, with the `copies` of each. Adding briefs keeps them brief.
+    """Some `values` of a column, under their rows' labels, and how many rows each stands for.
 
-    Of a numeric column, also how many values were `present`, and whether in each partition they
-    were whole and `all_differ`.
+    It has every different value unless it `is_cut`. Adding briefs keeps them brief.
     """
 
     role: Role
     values: pd.Series
     copies: Floats
-    present: int = 0
-    all_differ: bool = False
+    is_cut: bool = False
+
+    @classmethod
+    def of(cls, role: Role, series: pd.Series, copies: Floats, is_cut: bool = False) -> "_Brief":
+        """The first values and the first gap. Of numbers, also the extremes and a fraction."""
+        if not role.weight:
+            return cls(role, series.iloc[:0], copies[:0])
+        if is_numeric := kind_of(series) == "numeric" and role.kind in (None, "numeric"):
+            most = _MOST_NUMBERS
+        else:
+            codes, most = pd.factorize(series, use_na_sentinel=False)[0], 2 * MAX_LEVELS
+            firsts = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+            series, copies = series.iloc[firsts], np.bincount(codes, copies).astype(float)
+        if len(series) <= most:
+            return cls(role, series, copies, is_cut)
+        gaps = series.isna().to_numpy()
+        marked = [gaps.argmax(), gaps.argmin()]
+        if is_numeric and not gaps.all():
+            marked += [series.argmin(), series.argmax()]
+            if series.dtype.kind == "f":
+                marked.append((series > np.floor(series)).to_numpy().argmax())
+        kept = np.union1d(np.arange(most), marked)
+        counts = copies[kept]
+        for sort in (gaps, ~gaps):  # the last gap and the last value stand for those that are cut
+            counts[np.flatnonzero(sort[kept])[-1:]] += copies[sort].sum() - counts[sort[kept]].sum()
+        return cls(role, series.iloc[kept], counts, True)
 
     def __add__(self, other: "_Brief") -> "_Brief":
+        if not self.role.weight:
+            return self
         values, dtype = pd.concat([self.values, other.values]), self.values.dtype
         if isinstance(dtype, pd.CategoricalDtype) and values.dtype != dtype:
             if dtype.ordered and self.role.levels is None:
@@ -44,56 +70,52 @@ class _Brief:
                     f"Give one, as in ordinal={{{self.role.name!r}: [...]}}."
                 )
             values = values.astype(object).astype("category")
-        both = _brief(values, self.role, np.append(self.copies, other.copies))
-        all_differ = self.all_differ and other.all_differ
-        return replace(both, present=self.present + other.present, all_differ=all_differ)
+        copies = np.append(self.copies, other.copies)
+        return _Brief.of(self.role, values, copies, self.is_cut or other.is_cut)
 
 
-def read_drafts(frame: Any, roles: Sequence[Role], weights: Any, freq_weights: Any) -> list[Draft]:
-    """The columns as `read_column` finds them in one pass. Their cells stand for nothing."""
-    names = [*(role.name for role in roles), weights, freq_weights]
-    needed = [name for name in dict.fromkeys(names) if name is not None]
-    briefs = total_over(frame[needed], partial(_briefs, list(roles), weights, freq_weights))
+def read_drafts(
+    frame: Any, roles: Sequence[Role], weights: Any, freq_weights: Any, missing: Missing = "skip"
+) -> list[Draft]:
+    """The columns as `read_column` finds them in one pass. Their cells stand for nothing.
+
+    A column that might be an identifier takes a further pass, to count its different values.
+    """
+
+    def needed(*names: Any) -> Any:
+        return frame[[n for n in dict.fromkeys([*names, weights, freq_weights]) if n is not None]]
+
+    def census(name: Any) -> int:
+        own = partial(_with_weight, name, weights, freq_weights)
+        return int(needed(name).map_partitions(own, meta=frame._meta[name]).nunique().compute())
+
+    whole = needed(*(role.name for role in roles))
+    briefs = total_over(whole, partial(_briefs, list(roles), weights, freq_weights))
     if briefs is None:
-        raise MixdistError("The table has no rows.")
-    return list(map(_draft, briefs))
+        raise refuse_weightless() if len(whole) else MixdistError("The table has no rows.")
+    return [
+        read_column(
+            brief.values,
+            brief.role,
+            brief.copies,
+            missing,
+            cache(partial(census, brief.role.name)) if brief.is_cut else None,
+        )
+        for brief in briefs
+    ]
+
+
+def _with_weight(name: Any, weights: Any, freq_weights: Any, part: pd.DataFrame) -> Any:
+    return part[name][weighted_rows(part, weights, freq_weights)[0]]
 
 
 def _briefs(roles: list[Role], weights: Any, freq_weights: Any, part: pd.DataFrame) -> Any:
-    if not len(part):
+    has_weight, _, frequencies = weighted_rows(part, weights, freq_weights)
+    if not has_weight.any():
         return None
-    copies = counts_for_reading(
-        read_weights(part, weights, "weights"), read_weights(part, freq_weights, "freq_weights")
+    part = part if has_weight.all() else part[has_weight]
+    copies = np.ones(len(part)) if frequencies is None else np.nan_to_num(frequencies)
+    return tuple(
+        _Brief.of(r, plain_series(part[r.name], r.name) if r.weight else part[r.name], copies)
+        for r in roles
     )
-    return tuple(_brief(plain_series(part[role.name], role.name), role, copies) for role in roles)
-
-
-def _brief(series: pd.Series, role: Role, copies: Floats | None) -> _Brief:
-    if kind_of(series) == "numeric" and role.kind in (None, "numeric"):
-        return _numeric_brief(series.reset_index(drop=True), role, copies)
-    codes, uniques = pd.factorize(series, use_na_sentinel=False)
-    values, counts = pd.Series(uniques), np.bincount(codes, copies).astype(float)
-    kept = (np.arange(len(values)) < 2 * MAX_LEVELS) | values.isna().to_numpy()
-    return _Brief(role, values[kept], counts[kept])
-
-
-def _numeric_brief(series: pd.Series, role: Role, copies: Floats | None) -> _Brief:
-    """The first values, the least and the greatest, and one gap that stands for all."""
-    counts = np.ones(len(series)) if copies is None else copies.copy()
-    gaps = series.isna().to_numpy()
-    kept = (np.arange(len(series)) < _MOST_NUMBERS) & ~gaps
-    present = series[~gaps] if gaps.any() else series
-    if len(present):
-        kept[np.array([present.idxmin(), present.idxmax()])] = True
-    if gaps.any():
-        kept[gaps.argmax()], counts[gaps.argmax()] = True, counts[gaps].sum()
-    may_count_rows = series.dtype.kind in "iu" and present.is_unique
-    return _Brief(role, series[kept], counts[kept], len(present), may_count_rows)
-
-
-def _draft(brief: _Brief) -> Draft:
-    draft = read_column(brief.values, brief.role, brief.copies)
-    # The brief has holes, so a run of row numbers shows only in its ends and its length.
-    low, high = draft.column.low, draft.column.high
-    is_run = brief.all_differ and low in (0, 1) and high - low + 1 == brief.present > _MOST_NUMBERS
-    return replace(draft, left_out=IDENTIFIER) if is_run and not brief.role.named else draft

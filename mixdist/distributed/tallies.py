@@ -14,19 +14,19 @@ from mixdist.distributed.parts import Parts
 from mixdist.distributed.summaries import read_drafts
 from mixdist.measures.counts import divide
 from mixdist.table.cells import Cells
-from mixdist.table.new_rows import read_new_rows
+from mixdist.table.new_rows import read_new_rows, read_own_rows
 from mixdist.table.roles import Role
 from mixdist.table.schema import Column
 from mixdist.workers import Workers
 
 
-def lazy_labels(predictor: Predictor, frame: Any) -> Any:
+def lazy_labels(predictor: Predictor, frame: Any, *, is_fitted: bool = False) -> Any:
     """A Dask Series of each row's cluster. A partition is no batch, so none is refused as one."""
     header = frame._meta
     predictor.read(header)  # a missing column is refused now, and not on a worker
-    names = [column.name for column in predictor.schema.used]
+    names = [column.name for column in predictor.schema.needed]
     nothing = as_labels(np.zeros(0, dtype=int), header.index)
-    return frame[names].map_partitions(partial(_label, predictor), meta=nothing)
+    return frame[names].map_partitions(partial(_label, predictor, is_fitted), meta=nothing)
 
 
 def further_columns(parts: Parts, roles: list[Role]) -> list[Column]:
@@ -46,8 +46,12 @@ def column_sums(
     return list(map(ColumnSums, columns, sums)), float(total / squares)
 
 
-def _label(predictor: Predictor, part: pd.DataFrame) -> pd.Series:
-    cells = read_new_rows(part, predictor.schema.used, predictor.schema.missing, refuses=False)
+def _label(predictor: Predictor, is_fitted: bool, part: pd.DataFrame) -> pd.Series:
+    columns, missing = predictor.schema.needed, predictor.schema.missing
+    if is_fitted:
+        cells = read_own_rows(part, columns, missing, lenient=True)
+    else:
+        cells = read_new_rows(part, columns, missing, is_partition=True)
     return as_labels(predictor.label(cells, Workers()), part.index)
 
 
@@ -61,7 +65,7 @@ def _sums(
 ) -> tuple[Any, ...]:
     labels, k = predictor.label(cells, Workers()), predictor.costs.k
     further = [column for column in columns if column.name not in cells.columns]
-    found = {**read_new_rows(part, further, "skip", quiet=True).columns, **cells.columns}
+    found = {**read_own_rows(part, further, "skip").columns, **cells.columns}
     sums = (
         ColumnSums.of(column, found[column.name], labels, weights, k).sums for column in columns
     )

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -145,6 +146,9 @@ class NeverNan(Distance):
     def given(cls, distance: Distance, fallback: float) -> "NeverNan":
         """With a fallback that is already known."""
         return cls(distance, partial(float, fallback))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return NeverNan.given, (self.distance, self.fallback)  # without the rows behind it
 
     @cached_property
     def fallback(self) -> float:

@@ -1,4 +1,4 @@
-"""Encode rows for distances, making room for the levels that a measure compares unseen."""
+"""Encode rows for distances, making room for the unseen levels that a measure can compare."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from mixdist.arrays import Bools
+from mixdist.arrays import Bools, Floats, Ints
 from mixdist.engine.rows import Rows
 from mixdist.errors import MixdistError, listing
 from mixdist.limits import MAX_LEVELS
 from mixdist.measures.definition import Ratio, Term
 from mixdist.measures.fitted import FittedMeasure
-from mixdist.measures.formulas import mismatches
+from mixdist.measures.formulas import gaps_between, mismatches
 from mixdist.measures.row_function import RowFunction
 from mixdist.measures.view import LevelView, View
 from mixdist.table.cells import Cells
@@ -24,6 +24,8 @@ def comparable(measure: FittedMeasure, *tables: Cells) -> tuple[FittedMeasure, l
     """The rows of each table, and the measure that compares them."""
     if measure.method.definition.compares_unseen:
         measure, tables = _widened(measure, tables)
+    elif measure.method.definition.ordered:
+        measure = _interpolated(measure, tables)
     rows = [measure.view.encode(cells) for cells in tables]
     for each, cells in zip(rows, tables, strict=True):
         require_codable(measure, each, cells.kept)
@@ -41,6 +43,43 @@ def require_codable(measure: FittedMeasure, rows: Rows, kept: Bools | slice = _A
                 f'levels, as in {listing(names)}. Pass missing="drop", cluster with '
                 'algorithm="kms", which skips them, or use a measure such as "udm".'
             )
+
+
+def _interpolated(measure: FittedMeasure, tables: Sequence[Cells]) -> FittedMeasure:
+    """The measure with a place for each declared level that these rows have and no fitted row."""
+    views, terms = list(measure.learnt_on.columns), list(measure.terms)
+    for position, (view, term) in enumerate(zip(views, terms, strict=False)):
+        if isinstance(view, LevelView) and isinstance(term, np.ndarray) and len(term) > 1:
+            name = view.column.name
+            new = [view.stands_in(each.columns[name]) for each in tables if name in each.columns]
+            if any(map(len, new)):
+                places = np.unique(np.concatenate([view.kept, *new]))
+                views[position] = LevelView(view.column, places)
+                terms[position] = _along_the_scale(term, view.kept, places)
+    if views == measure.learnt_on.columns:
+        return measure
+    return replace(measure, learnt_on=View(views), terms=terms)
+
+
+def _along_the_scale(table: Floats, seen: Ints, places: Ints) -> Floats:
+    """The level table for these `places` on a scale, from that of the places `seen`.
+
+    Levels between two seen ones divide that step evenly. Beyond the ends, steps are of mean length.
+    """
+    within = places.clip(seen[0], seen[-1])
+    lower = np.minimum(seen.searchsorted(within, "right") - 1, len(seen) - 2)
+    lengths = seen[lower + 1] - seen[lower]
+    shares, mean_step = (within - seen[lower]) / lengths, table[0, -1] / (seen[-1] - seen[0])
+    wide = table
+    for _ in range(2):
+        wide = (wide[lower] * (1 - shares[:, None]) + wide[lower + 1] * shares[:, None]).T
+    beyond = np.abs(places - within) * mean_step
+    wide = (wide + wide.T) / 2 + (beyond[:, None] + beyond)
+    # Two unseen levels in one stretch reach each other directly.
+    stretch = np.where(np.isin(places, seen), np.nan, seen.searchsorted(places))
+    steps = np.where(places == within, table[lower, lower + 1] / lengths, mean_step)
+    direct = gaps_between(places.astype(float)) * steps
+    return np.asarray(np.where(stretch[:, None] == stretch, direct, wide))
 
 
 def _widened(

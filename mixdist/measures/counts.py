@@ -13,6 +13,7 @@ from mixdist.engine import counting
 from mixdist.engine.rows import Rows
 from mixdist.measures.view import BinnedView, ColumnView, NumericView, View
 from mixdist.table.cells import Cells
+from mixdist.table.distribution import skew_sign
 from mixdist.table.formula import Kind
 from mixdist.table.table import Table
 from mixdist.workers import Workers
@@ -45,6 +46,7 @@ class TableCounts:
 
     def __init__(self, table: Table, view: View, workers: Workers) -> None:
         self._table, self._view, self.workers = table, view, workers
+        self._skews: dict[Hashable, int] = {}
         self.columns = [self._count(column) for column in view.columns]
         self.sizes: Ints = np.array([len(column.counts) for column in self.columns])
         self.starts = starts_of(self.sizes)
@@ -73,7 +75,8 @@ class TableCounts:
 
     def _count_pairs(self) -> Floats:
         workers = Workers() if self._table.parts else self.workers
-        return np.asarray(self._table.total(partial(_count_pairs, self._view, self.sizes, workers)))
+        count = partial(_count_pairs, self._view, self.sizes, self._skews, workers)
+        return np.asarray(self._table.total(count))
 
     def all_pairs(self) -> Iterator["Pairs"]:
         """`pairs` for each column in turn."""
@@ -100,29 +103,36 @@ class TableCounts:
         name = view.column.name
         if isinstance(view, NumericView):
             values, weights = self._table.distribution(name)
-            counts = np.bincount(_even_bins(view, values), weights, EVEN_BINS).astype(float)
+            skew = self._skews[name] = skew_sign(values, weights)
+            counts = np.bincount(_even_bins(view, values, skew), weights, EVEN_BINS).astype(float)
             return ColumnCounts(name, "numeric", tuple(range(EVEN_BINS)), counts, view.variance)
         kind = "ordinal" if isinstance(view, BinnedView) else view.column.kind
         return ColumnCounts(name, kind, view.levels, _with_ties_settled(view.counts))
 
 
 def _count_pairs(
-    view: View, sizes: Ints, workers: Workers, cells: Cells, weights: Floats
+    view: View,
+    sizes: Ints,
+    skews: dict[Hashable, int],
+    workers: Workers,
+    cells: Cells,
+    weights: Floats,
 ) -> Floats:
     codes = np.empty((len(sizes), len(weights)), dtype=np.uint16)
-    for column, line in zip(view.columns, codes, strict=True):
+    for name, column, line in zip(view.names, view.columns, codes, strict=True):
         if isinstance(column, NumericView):
-            line[:] = _even_bins(column, cells.columns[column.column.name])
+            line[:] = _even_bins(column, cells.columns[name], skews[name])
         else:
-            column.encode(cells.columns[column.column.name], line)
+            column.encode(cells.columns[name], line)
     return counting.count_pairs(Rows(codes, sizes, np.zeros((0, len(weights)))), weights, workers)
 
 
-def _even_bins(view: NumericView, values: Floats) -> Ints:
+def _even_bins(view: NumericView, values: Floats, skew: int) -> Ints:
     scaled = np.empty(len(values))
     view.encode(values, scaled)
-    # The slack keeps a value on an edge in the same bin in any units.
-    bins = np.clip(scaled * EVEN_BINS + 1e-9, 0, EVEN_BINS - 1)
+    # The slack keeps a value on an edge in the same bin in any units, and either way round.
+    slack = 1e-9 * (skew or np.sign(0.5 - scaled))
+    bins = np.clip(scaled * EVEN_BINS + slack, 0, EVEN_BINS - 1)
     return np.fmin(bins, EVEN_BINS).astype(np.uint8)
 
 

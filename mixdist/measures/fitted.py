@@ -13,6 +13,7 @@ from mixdist.arrays import Floats
 from mixdist.engine.distance import Distance
 from mixdist.engine.level_tables import LevelTables
 from mixdist.engine.lookup import LookupDistance
+from mixdist.errors import listing
 from mixdist.measures.counts import divide
 from mixdist.measures.definition import ConfiguredMeasure, Ratio, Term
 from mixdist.measures.view import View
@@ -33,7 +34,10 @@ class FittedMeasure:
 
     @cached_property
     def view(self) -> View:
-        """The columns that count in a distance: those of positive weight."""
+        """The columns that count in a distance: those of positive weight.
+
+        Only a measure from a file of format version 1 has others.
+        """
         columns = zip(self.learnt_on.columns, self.weights, strict=True)
         return View([column for column, weight in columns if weight > 0])
 
@@ -48,6 +52,21 @@ class FittedMeasure:
         return self.own_distance is None and all(
             term.table is not None for _, term in self.level_terms if isinstance(term, Ratio)
         )
+
+    @cached_property
+    def blind_to(self) -> list[Hashable]:
+        """The columns that vary, but add nothing to any distance."""
+        return [
+            view.column.name
+            for view, term in zip(self.learnt_on.columns, self.terms, strict=False)
+            if view.column.varies and not np.any(term.top if isinstance(term, Ratio) else term)
+        ]
+
+    def notes(self) -> list[str]:
+        """A note on the columns in which the measure sees no difference."""
+        if not self.blind_to:
+            return []
+        return [f"The measure {self.method.name!r} sees no difference in {listing(self.blind_to)}."]
 
     @cached_property
     def by_name(self) -> dict[Hashable, tuple[float, Any]]:

@@ -12,31 +12,10 @@ from mixdist.measures.definition import DEFAULT_BINS, ConfiguredMeasure, Learnt
 from mixdist.measures.fitted import FittedMeasure
 from mixdist.measures.row_function import RowFunction
 from mixdist.measures.view import BinnedView, ColumnView, LevelView, NumericView, View
-from mixdist.table.reading import no_column_left
 from mixdist.table.roles import as_names
 from mixdist.table.schema import Column
 from mixdist.table.table import Table
 from mixdist.workers import Workers
-
-CONSTANT = "constant"
-
-
-def without_constants(table: Table) -> Table:
-    """Leave out the columns that have one value, and say so."""
-    constant = [column.name for column in table.schema.used if not column.varies]
-    if not constant:
-        return table
-    note = f"Left out as constant: {listing(constant)}."
-    table = table.without(dict.fromkeys(constant, CONSTANT), note)
-    if not table.schema.used:
-        raise no_column_left(table.schema.left_out)
-    return table
-
-
-def require_some_weight(table: Table) -> None:
-    """Refuse column weights that leave nothing to compare rows on."""
-    if not any(table.column_weight(column.name) for column in table.schema.used):
-        raise MixdistError("column_weights gives every column the weight 0. Raise at least one.")
 
 
 def learn_measure(
@@ -45,7 +24,6 @@ def learn_measure(
     """Fit `measure` on some columns of the table."""
     definition = measure.definition
     weights = [table.column_weight(column.name) for column in columns]
-    require_some_weight(table)
     if not definition.column_weights and set(weights) != {1}:
         raise MixdistError(
             f"The measure {measure.name!r} takes no column_weights. Leave them out, or use a "
@@ -61,9 +39,16 @@ def learn_measure(
     )
     learnt = _call(measure, counts)
     terms = [] if learnt.distance else checked_terms(learnt.terms, counts.columns, measure.name)
-    return FittedMeasure(
+    fitted = FittedMeasure(
         measure, view, terms, weights, learnt.findings, learnt.ceiling, learnt.distance
     )
+    if fitted.blind_to and len(fitted.blind_to) == sum(column.varies for column in columns):
+        raise MixdistError(
+            f"The measure {measure.name!r} sees no difference between the values of "
+            f'{listing(fitted.blind_to)}, so it would put all rows at distance 0. Use "udm" or '
+            '"hamming".'
+        )
+    return fitted
 
 
 def _view(

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,6 +13,7 @@ from mixdist.arrays import IN_CACHE, Floats, Ints, blocks, edges_below
 from mixdist.engine.rows import Rows
 from mixdist.errors import listing
 from mixdist.table.cells import Cells
+from mixdist.table.distribution import is_individual, skew_sign
 from mixdist.table.dtypes import plain_label
 from mixdist.table.schema import Column
 from mixdist.table.table import Table
@@ -45,19 +47,38 @@ class LevelView:
         return self.column.counts[self.kept]
 
     def encode(self, cells: NDArray[Any], out: Ints) -> None:
-        """Write the codes. Any level that was not kept is a gap."""
+        """Write the codes. A level that was not kept is a gap, unless it has a stand-in."""
         size = len(self.kept)
         if size == len(self.column.levels) and cells.dtype == np.int16:
             np.minimum(cells.view(np.uint16), np.full(len(cells), size, np.uint16), out=out)
         else:
-            lookup = np.full(len(self.column.levels) + 1, size, dtype=np.uint16)
-            lookup[self.kept] = np.arange(size)
-            out[:] = lookup.take(np.minimum(cells, len(self.column.levels)))
+            out[:] = self._lookup.take(np.minimum(cells, len(self.column.levels)))
+
+    def stands_in(self, cells: NDArray[Any]) -> Ints:
+        """The levels among `cells` that were not kept, and are placed by their order."""
+        if not self.column.places_unseen or len(self.kept) == len(self.column.levels):
+            return self.kept[:0]
+        return np.intersect1d(np.delete(np.arange(len(self.column.levels)), self.kept), cells)
+
+    @cached_property
+    def _lookup(self) -> Ints:
+        """Each level's code, then a gap's. On a scale, the nearest kept level stands in."""
+        size, places = len(self.kept), np.arange(len(self.column.levels))
+        lookup = np.full(len(places) + 1, size, dtype=np.uint16)
+        lookup[self.kept] = np.arange(size)
+        if self.column.places_unseen:
+            above = np.minimum(self.kept.searchsorted(places), size - 1)
+            below = np.maximum(above - 1, 0)
+            excess = self.kept[above] + self.kept[below] - 2 * places
+            # Of two as near, the commoner: that does not depend on the direction of the scale.
+            is_above = np.where(excess == 0, self.counts[above] > self.counts[below], excess < 0)
+            lookup[:-1] = np.where(is_above, above, below)
+        return lookup
 
 
 @dataclass(frozen=True, eq=False)
 class BinnedView:
-    """A numeric column as ordered bins, each from its least to its greatest fitted value."""
+    """A numeric column as ordered bins, each from one of the `lows` to one of the `highs`."""
 
     column: Column
     lows: Floats
@@ -72,16 +93,18 @@ class BinnedView:
     @classmethod
     def cut(cls, column: Column, values: Floats, counts: Floats, bins: int) -> "BinnedView":
         """The same, given the distinct values and their weights."""
-        firsts: Ints = np.arange(min(len(values), bins))
-        if len(values) > bins:
-            # A value opens a bin if it is the first whose mid-rank reaches that bin's share.
-            running = counts.cumsum()
-            shares = (np.arange(bins) - 1e-11) * running[-1] / bins
-            firsts = running.searchsorted(shares)
-            firsts = np.unique(firsts + (running[firsts] - counts[firsts] / 2 < shares))
-            firsts = firsts[firsts < len(values)]
-        lasts = np.append(firsts[1:], len(values)) - 1
-        return cls(column, values[firsts], values[lasts], np.add.reduceat(counts, firsts))
+        if len(values) <= bins:
+            return cls(column, values, values, counts)
+        firsts = _bin_openers(values, counts, bins)
+        lows, highs = values[firsts], values[np.append(firsts[1:], len(values)) - 1]
+        if is_individual(
+            values, counts
+        ):  # the bins meet at their edges, and not at people's values
+            edges = _edges(lows, highs)
+            is_whole = (np.append(lows, highs) % 1 == 0).all()
+            highs[:-1] = np.floor(edges) if is_whole else edges
+            lows[1:] = np.maximum(highs[:-1] + is_whole, np.nextafter(highs[:-1], np.inf))
+        return cls(column, lows, highs, np.add.reduceat(counts, firsts))
 
     @property
     def merges(self) -> bool:
@@ -101,11 +124,28 @@ class BinnedView:
 
     def encode(self, cells: NDArray[Any], out: Ints) -> None:
         """Write the bin of the nearest fitted value, the lower on a tie."""
-        below, above = self.highs[:-1], self.lows[1:]
-        edges = np.minimum(below + (above - below) / 2, np.nextafter(above, -np.inf))
+        edges = _edges(self.lows, self.highs)
         for block in blocks(len(cells), IN_CACHE):
             out[block] = edges_below(edges, cells[block])
         out[np.isnan(cells)] = len(self.counts)
+
+
+def _bin_openers(values: Floats, counts: Floats, bins: int) -> Ints:
+    """The first value of each bin: the first whose mid-rank reaches that bin's share."""
+    running, steps = counts.cumsum(), np.arange(1, bins)
+    mid_ranks = (running - counts / 2) * (bins / running[-1])
+    skew = skew_sign(values, counts)
+    # With no skew, a value on an edge goes towards the middle, and one at the middle stays alone.
+    ways = np.full(bins - 1, skew) if skew else np.sign(bins - 2 * steps)
+    up, down = steps[ways >= 0], steps[ways <= 0]
+    firsts = np.unique(mid_ranks.searchsorted(np.concatenate([[0], up - 1e-11, down + 1e-11])))
+    return firsts[firsts < len(values)]
+
+
+def _edges(lows: Floats, highs: Floats) -> Floats:
+    """Halfway between each two bins. A value on an edge belongs to the lower."""
+    below, above = highs[:-1], lows[1:]
+    return np.asarray(np.minimum(below + (above - below) / 2, np.nextafter(above, -np.inf)))
 
 
 @dataclass(frozen=True, eq=False)

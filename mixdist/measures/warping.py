@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from mixdist.arrays import IN_CACHE, Floats, blocks, edges_below
 from mixdist.measures.view import NumericView
+from mixdist.table.distribution import is_individual
 from mixdist.table.schema import Column
 
 _STRETCHES = 32
@@ -39,8 +40,12 @@ class WarpedView(NumericView):
         relative = np.minimum(widths * shares[middle] / widths[middle], 1)
         heights = np.append(0, (relative**power * shares ** (1 - power)).cumsum())
         heights /= heights[-1]
-        spread = NumericView.spread(np.interp(values, values[places], heights), counts)
-        return cls(column, 0.0, 1.0, *spread, knots=values[places], heights=heights)
+        knots, inner = values[places], places[1:-1]
+        if is_individual(values, counts):  # each knot moves off its value, by very little
+            down, up = values[inner - 1] - values[inner], values[inner + 1] - values[inner]
+            knots[1:-1] += np.where(up < -down * (1 - 1e-6), up, down) / 4
+        spread = NumericView.spread(np.interp(values, knots, heights), counts)
+        return cls(column, 0.0, 1.0, *spread, knots=knots, heights=heights)
 
     @property
     def valley(self) -> float:

@@ -8,6 +8,7 @@ import pandas as pd
 from mixdist.errors import counted
 from mixdist.report.formats import decimals
 from mixdist.report.outline import Outline, Section
+from mixdist.version import __version__
 
 
 def comparison_outline(
@@ -17,15 +18,18 @@ def comparison_outline(
     notes: list[str],
     rows: int,
     runs: int,
+    seed: int,
 ) -> Outline:
     """A table for each algorithm and k, best fit first, each with its recommendation."""
     facts = [
         ("Rows", f"{rows:,}"),
         ("Runs", f"{runs} for each, on shared seeds" if runs > 1 else "1"),
+        ("Seed", f"{seed} (mixdist {__version__})"),
     ]
     if len(between := agreement.to_numpy()[np.triu_indices(len(agreement), 1)]):
         spread = f"from {between.min():z.2f} to {between.max():z.2f}"
-        facts.append(("Agreement", f"ARI {np.median(between):z.2f} between partitions, {spread}"))
+        whose = "the first run's partitions" if runs > 1 else "partitions"
+        facts.append(("Agreement", f"ARI {np.median(between):z.2f} between {whose}, {spread}"))
     facts += [
         ("Fit", "bits saved on each row by knowing the clusters; higher is better"),
         ("Stability", "mean bootstrap Jaccard; below 0.6 the clusters seldom come back"),

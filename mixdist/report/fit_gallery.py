@@ -132,11 +132,11 @@ class FitGallery(TableGallery):
             note += f" Estimated from a sample of {len(widths):,} rows."
         else:
             columns = {
-                "width": row_widths(fit, seed)[0],
+                "width": row_widths(fit.without_excluded(), seed)[0],
                 "cluster": fit.labels,
                 "weight": self.weights,
             }
-            widths = pd.DataFrame(columns)[(self.weights > 0) & (fit.labels >= 0)]
+            widths = pd.DataFrame(columns)[fit.labels >= 0]
         clusters = pd.DataFrame({"size": fit.sizes, "mean": means.by_cluster})
         return plot_silhouette(canvas, widths, clusters, means.overall, note)
 

@@ -1,23 +1,30 @@
 """What the summary of one clustering says."""
 
 from collections import Counter
+from collections.abc import Hashable, Mapping
 
 import numpy as np
 import pandas as pd
 
 from mixdist.algorithms.fit import Fit
 from mixdist.diagnostics.agreement import agreement
-from mixdist.diagnostics.choosing import Choice
 from mixdist.diagnostics.examination import RESAMPLED_ROWS, Examination
 from mixdist.diagnostics.silhouette import MeanWidths
 from mixdist.errors import counted
 from mixdist.measures.view import LevelView
 from mixdist.report.formats import amount, decimals, label, number, percent
 from mixdist.report.outline import Outline, Section
+from mixdist.table.schema import WEIGHTLESS
+from mixdist.version import __version__
 
 _MOST_COLUMNS = 20
 _MOST_CLUSTERS = 20
 _MOST_SIDE_BY_SIDE = 10
+_SHOWS_BASE = 0.5  # a center that rests on less of its cluster says on how many rows
+_ON_BASES = (
+    "n is the number of rows with a value, where that is under half of the cluster. Under a tenth, "
+    "no center is given."
+)
 
 
 def method_title(fit: Fit) -> str:
@@ -28,17 +35,17 @@ def method_title(fit: Fit) -> str:
 
 
 def fit_outline(
-    choice: Choice,
     examination: Examination,
+    criteria: pd.DataFrame | None,
     centers: pd.DataFrame,
     columns: pd.DataFrame,
     classes: pd.DataFrame | None,
     notes: list[str],
 ) -> Outline:
     """Facts first, then the clusters, their centers and the columns, and last what is doubtful."""
-    fit = choice.fit
+    fit = examination.fit
     sections = [_clusters(fit, examination.widths), _centers(fit, centers, examination)]
-    facts = _facts(choice, columns, examination)
+    facts = _facts(examination, columns, is_chosen=criteria is not None)
     if classes is not None:
         scores = agreement(classes.to_numpy())
         shown = ", ".join(
@@ -46,26 +53,28 @@ def fit_outline(
         )
         facts.append(("Agreement", f"{shown} with the known classes"))
         sections.append(_classes(classes))
-    if choice.criteria is not None:
-        sections.append(_criteria(choice.criteria, fit.k))
-    sections.append(columns_section(columns, examination.separation["share"]))
+    facts.append(("Seed", f"{examination.seed} (mixdist {__version__})"))
+    if criteria is not None:
+        sections.append(_criteria(criteria, fit.k))
+    weights = fit.problem.table.column_weights
+    sections.append(columns_section(columns, examination.separation["share"], weights))
     return Outline(f"Clustering by {method_title(fit)}", facts, sections, notes)
 
 
 def _facts(
-    choice: Choice, columns: pd.DataFrame, examination: Examination
+    examination: Examination, columns: pd.DataFrame, *, is_chosen: bool
 ) -> list[tuple[str, str]]:
-    fit, found, widths = choice.fit, choice.fit.found, examination.widths
+    fit, found, widths = examination.fit, examination.fit.found, examination.widths
     table = fit.problem.table
     distinct = "on Dask" if table.parts else f"{len(fit.problem):,} distinct"
-    rows = f"{amount(table.copies[fit.problem.inverse >= 0].sum())} ({distinct})"
-    if (table.weights != table.copies).any():
+    rows = f"{table.rows:,} ({distinct})"
+    if table.is_weighted:
         rows += ", weighted"
     kinds = Counter(column.kind for column in table.schema.used)
     used = f"{kinds.total():,} ({', '.join(f'{n:,} {kind}' for kind, n in kinds.most_common())})"
     if gaps := columns.loc[columns["used"], "gaps"].sum():
         used += f", with {counted(gaps, 'missing value')}"
-    clusters = str(fit.k) + (", chosen by the evidence" if choice.criteria is not None else "")
+    clusters = str(fit.k) + (", chosen by the evidence" if is_chosen else "")
     run = [f"best of {found.starts} starts"] if found.starts > 1 else []
     if found.passes:
         outcome = "converged" if found.converged else "stopped"
@@ -102,23 +111,31 @@ def _centers(fit: Fit, centers: pd.DataFrame, examination: Examination) -> Secti
     """The columns that separate the clusters most come first."""
     views, shown = fit.problem.view.columns, min(fit.k, _MOST_SIDE_BY_SIDE)
     order = np.argsort(-examination.separation["share"].to_numpy(), stable=True)[:_MOST_COLUMNS]
-    rows = []
+    rows, has_bases = [], False
     for view in (views[place] for place in order):
         values, column = centers[view.column.name].tolist()[:shown], view.column
         is_number = column.kind == "numeric" and column.unit.sort == "numbers"
         cells = list(map(number if is_number else label, values))
+        base = fit.bases.get(column.name, fit.sizes)[:shown]
+        is_thin = base < _SHOWS_BASE * fit.sizes[:shown]
+        is_blank = is_thin & pd.isna(np.fromiter(values, object))
         if isinstance(view, LevelView) and column.kind == "nominal":
             counts = examination.counts[view]
             own = fit.own_centers.codes[fit.problem.view.categorical.index(view), fit.order]
-            for j in np.flatnonzero(own[:shown] < len(counts)):
+            for j in np.flatnonzero((own[:shown] < len(counts)) & ~is_blank):
                 cells[j] += (
                     f"({percent(counts[own[j], j] / (counts[:, j].sum() or np.nan))})".rjust(7)
                 )
+        for j in np.flatnonzero(is_thin):
+            cells[j] = f"{'-' if is_blank[j] else cells[j]} (n={amount(base[j])})"
         rows.append([str(column.name), *cells])
+        has_bases |= bool(is_thin.any())
     title = "Centers, most separating column first" if fit.k > 1 else "Center"
     if any(views[place].column.kind == "nominal" for place in order):
         title += " (with the cluster's share at that level)"
     footer = _more("centers", more_column=len(views) - len(rows), smaller_cluster=fit.k - shown)
+    if has_bases:
+        footer = f"{_ON_BASES} {footer}".strip()
     return Section(title, ["", *map(str, range(shown))], rows, footer)
 
 
@@ -142,26 +159,40 @@ def _criteria(criteria: pd.DataFrame, chosen: int) -> Section:
     return Section("Choice of k", header, rows[:30], footer)
 
 
-def columns_section(columns: pd.DataFrame, shares: pd.Series) -> Section:
+def columns_section(
+    columns: pd.DataFrame, shares: pd.Series, weights: Mapping[Hashable, float]
+) -> Section:
     """How each column was used, with its share of the separation if there is any."""
     shown, separating = columns, shares.to_dict() if shares.any() else {}
     if is_cut := len(columns) > _MOST_COLUMNS:  # those with something to report come first
         shown = columns.assign(share=[separating.get(name, 0) for name in columns.index])
-        shown = shown.sort_values(["used", "gaps", "share"], ascending=[True, False, False])
+        shown = shown.assign(plain=[name not in weights for name in columns.index])
+        shown = shown.sort_values(
+            ["used", "plain", "gaps", "share"], ascending=[True, True, False, False]
+        )
     rows = [
         [
             str(name),
             column["kind"],
             str(len(column["levels"]) or ""),
-            amount(column["gaps"]),
+            "" if column["left_out"] == WEIGHTLESS else amount(column["gaps"]),
+            number(weights.get(name, 1)) if weights else "",
             percent(separating[name], int(is_cut)) if name in separating else "",
             column["left_out"] and f"left out: {column['left_out']}",
         ]
         for name, column in shown.iloc[:_MOST_COLUMNS].iterrows()
     ]
     footer = _more("columns", more_column=len(columns) - len(rows))
-    header = ["", "kind", "levels", "gaps", "separation" if separating else "", ""]
-    return Section("Columns", header, rows, footer, words=(1, 5))
+    header = [
+        "",
+        "kind",
+        "levels",
+        "gaps",
+        "weight" * bool(weights),
+        "separation" * bool(separating),
+        "",
+    ]
+    return Section("Columns", header, rows, footer, words=(1, 6))
 
 
 def _more(attribute: str, **hidden: int) -> str:

@@ -1,6 +1,7 @@
 """What the summaries of a learnt measure and of its distances say."""
 
 from collections import Counter
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -15,11 +16,13 @@ from mixdist.report.outline import Outline, Section
 _MOST_PAIRS = 1_000_000
 
 
-def measure_outline(measure: str, columns: pd.DataFrame, notes: list[str]) -> Outline:
+def measure_outline(
+    measure: str, columns: pd.DataFrame, weights: Mapping[Hashable, float], notes: list[str]
+) -> Outline:
     """The measure, and how it takes each column."""
     kinds = Counter(columns.loc[columns["used"], "kind"])
     used = f"{kinds.total():,} ({', '.join(f'{n:,} {kind}' for kind, n in kinds.most_common())})"
-    section = columns_section(columns, pd.Series(dtype=float))
+    section = columns_section(columns, pd.Series(dtype=float), weights)
     return Outline(f"The measure {measure}", [("Columns", used)], [section], notes)
 
 

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import os
 import threading
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -12,7 +11,6 @@ from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mixdist.errors import MixdistError
 from mixdist.report import html
 from mixdist.report.outline import Outline, Section
 from mixdist.report.plots.canvas import Canvas
@@ -37,18 +35,6 @@ img{display:block;max-width:100%;height:auto}
 # Text stays text in the pictures, so that the reader's browser finds a font for any script.
 _PICTURES = {"svg.fonttype": "none", "svg.hashsalt": "mixdist"}
 _drawing = threading.Lock()  # matplotlib's settings are global while they are borrowed
-
-
-def destination(path: str | os.PathLike[str]) -> Path:
-    """The file to write, checked before any work is done."""
-    if not isinstance(path, str | os.PathLike):
-        raise MixdistError(f'path must name a file, such as "report.html", not {path!r}.')
-    file = Path(path).expanduser()
-    if file.is_dir():
-        raise MixdistError(f"{str(file)!r} is a folder. Name a file, such as 'report.html'.")
-    if not file.parent.is_dir():
-        raise MixdistError(f"There is no folder {str(file.parent)!r} for the report. Create it.")
-    return file
 
 
 def write_page(file: Path, outline: Outline, chapters: Mapping[str, Sequence[Part]]) -> Path:

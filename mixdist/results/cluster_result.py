@@ -1,7 +1,7 @@
 """The result of `fit`."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -14,60 +14,36 @@ from mixdist.algorithms.predictor import Predictor, as_labels
 from mixdist.arrays import Floats
 from mixdist.diagnostics.agreement import agreement, confusion
 from mixdist.diagnostics.choosing import Choice
-from mixdist.diagnostics.evidence import Evidence
+from mixdist.diagnostics.evidence import held_out_evidence
 from mixdist.diagnostics.examination import Examination
 from mixdist.diagnostics.margins import row_margins
 from mixdist.diagnostics.profile import ColumnSums, profile_table, supplementary_sums
-from mixdist.diagnostics.resampling import Sampler, table_of
+from mixdist.diagnostics.resampling import Sampler
 from mixdist.diagnostics.silhouette import SAMPLE_ROWS, row_widths
 from mixdist.distributed.tallies import lazy_labels
 from mixdist.errors import MixdistError, check_whole, counted
 from mixdist.measures.fitted import FittedMeasure
+from mixdist.paths import result_path
 from mixdist.report.fit_outline import fit_outline, method_title
 from mixdist.report.formats import amount
 from mixdist.report.outline import Outline
 from mixdist.results.columns import describe_columns
+from mixdist.results.copies import handed_out, own_copy
 from mixdist.results.display import FitDisplay
 from mixdist.results.frames import beside, unused
 from mixdist.results.learned_measure import LearnedMeasure
-from mixdist.table.reading import as_frame, is_dask
+from mixdist.table.frames import as_frame, is_dask, trimmed
 from mixdist.table.schema import Schema
-from mixdist.table.weights import by_row
+from mixdist.version import __version__
 
 if TYPE_CHECKING:
     from mixdist.report.fit_gallery import TableGallery
 
-# What a file holds: each entry's name there, and the attribute that it fills.
-SAVED = {
-    name.lstrip("_"): name
-    for name in [
-        "k",
-        "algorithm",
-        "measure",
-        "objective",
-        "converged",
-        "sizes",
-        "centers",
-        "columns",
-        "criteria",
-        "details",
-        "notes",
-        "labels",
-        "_title",
-        "_predictor",
-        "_outline",
-        "_profile",
-        "_separation",
-        "_tidy",
-        "_glance",
-        "_confusion",
-        "_row_weights",
-    ]
-}
-
 
 class ClusterResult(FitDisplay):
     """A clustering of a table's rows. Clusters are numbered from 0 by falling size.
+
+    Whatever it hands out is a copy, which you may edit.
 
     Attributes
     ----------
@@ -80,10 +56,13 @@ class ClusterResult(FitDisplay):
         The first name of the algorithm that ran.
     measure : str or None
         The first name of the measure, or None if none took part.
+    seed : int
+    version : str
+        The release of mixdist that made the fit.
     """
 
     def __init__(self, choice: Choice, seed: int, sampler: Sampler | None = None) -> None:
-        self._choice, self._fit, self._seed = choice, choice.fit, seed
+        self._choice, self._fit, self.seed, self.version = choice, choice.fit, seed, __version__
         self._table = choice.fit.problem.table
         self._examination = Examination(choice.fit, seed, sampler or Sampler.of(choice.fit.problem))
         measure = choice.fit.problem.measure
@@ -94,49 +73,60 @@ class ClusterResult(FitDisplay):
         self.algorithm = choice.fit.algorithm.name
         self.measure = measure.method.name if measure else None
 
-    @cached_property
+    @handed_out
     def labels(self) -> pd.Series:
-        """Each row's cluster, on the table's index, and ``<NA>`` for a row that took no part."""
-        return as_labels(self._fit.labels, self._table.cells.index)
+        """Each row's cluster, on the table's index, and ``<NA>`` for a dropped or empty row."""
+        return as_labels(self._fit.whole_labels, self._table.whole_index)
 
-    @cached_property
+    @handed_out
     def sizes(self) -> pd.Series:
         """The number of rows in each cluster, weighted if the rows are."""
         sizes = self._fit.sizes
-        if (self._table.weights == self._table.copies).all():
-            sizes = sizes.astype(np.int64)
+        if not self._table.is_weighted:
+            sizes = sizes.round().astype(np.int64)
         return pd.Series(sizes, pd.RangeIndex(self.k, name="cluster"), name="size")
 
-    @cached_property
+    @handed_out
     def centers(self) -> pd.DataFrame:
-        """A row for each cluster, in the table's own labels and units."""
+        """A row for each cluster, in the table's own labels and units.
+
+        A cell is missing if under a tenth of the cluster has a value in that column.
+        """
         return self._fit.centers()
 
-    @cached_property
+    @handed_out
     def columns(self) -> pd.DataFrame:
         """Each column's `kind`, `levels` and `gaps`, whether it was `used`, and why `left_out`."""
         return describe_columns(self._table.schema)
 
-    @cached_property
+    @handed_out
+    def column_weights(self) -> dict[Hashable, float]:
+        """The weight of each column that had one other than 1."""
+        return dict(self._table.column_weights)
+
+    @handed_out
     def criteria(self) -> pd.DataFrame | None:
         """The criteria for each k that was tried, or None if there was only one."""
-        return self._choice.criteria
+        search, examination = self._choice.search, self._examination
+        if search is None:
+            return None
+        return search.criteria(self._fit, examination.widths.overall, examination.baseline)
 
-    @cached_property
+    @handed_out
     def details(self) -> Mapping[str, Any]:
         """The algorithm's own findings."""
-        return {name: self._fit.detail(name) for name in self._fit.found.details}
+        return self._fit.details()
 
     @cached_property
     def learned(self) -> LearnedMeasure | None:
         """The measure as fitted, if any took part, on those columns that it was given."""
         return None if self._measure is None else LearnedMeasure(*self._measure, self._workers)
 
-    @cached_property
+    @handed_out
     def notes(self) -> list[str]:
         """What was done to the table, and what is doubtful."""
         notes = [*self._table.notes, *self._fit.problem.view.notes(), *self._fit.found.notes]
-        notes += self._choice.notes
+        notes += [*(self._measure[0].notes() if self._measure else []), *self._choice.notes]
         if not self.converged:
             notes.append("The algorithm did not converge: it cycled, or it reached max_iter.")
             if self.centers.duplicated().any():
@@ -150,9 +140,9 @@ class ClusterResult(FitDisplay):
     def predict(self, new: Any) -> pd.Series:
         """The cluster of each new row, with everything frozen as it was fitted.
 
-        Columns are matched by name. A level not seen in fitting is reported in a warning and
-        counts as missing. A row with no value to go by gets ``<NA>``. For a Dask DataFrame the
-        labels are a lazy Dask Series.
+        Columns are matched by name. A level not seen in fitting is reported in a warning. It
+        is placed by its order if it is ordinal, and otherwise counts as missing. A row with no
+        value to go by gets ``<NA>``. For a Dask DataFrame the labels are a lazy Dask Series.
         """
         if is_dask(new):
             return cast(pd.Series, lazy_labels(self._predictor, new))
@@ -171,8 +161,7 @@ class ClusterResult(FitDisplay):
             the arithmetic one.
         """
         if truth is not None:
-            assert self._table.frame is not None
-            counts = self._against(by_row(self._table.frame, truth, "truth"))
+            counts = self._against(self._table.beside(truth, "truth"))
         elif self._confusion is not None:
             counts = self._confusion
         else:
@@ -181,16 +170,15 @@ class ClusterResult(FitDisplay):
             )
         return agreement(counts.to_numpy(), average)
 
-    def evidence(self, new: Any) -> float:
+    def evidence(self, new: Any, *, weights: Any = None, freq_weights: Any = None) -> float:
         """The bits that the clusters save on each of these rows, after paying for their labels.
 
-        It depends on no measure, so it can choose among methods on held-out rows.
+        It depends on no measure, so it can choose among methods on held-out rows. Their weights are
+        given as in `fit`.
         """
-        cells = self._predictor.read(new)
-        labels = self._predictor.label(cells, self._workers)
-        if not (labels >= 0).any():
-            raise MixdistError("None of the new rows has a value to go by.")
-        return Evidence(table_of(self._predictor.schema, cells))(labels, self.k)
+        return held_out_evidence(
+            self._predictor, self.column_weights or {}, new, weights, freq_weights, self._workers
+        )
 
     def silhouette(self) -> pd.Series:
         """Each row's silhouette width, from -1 to 1.
@@ -199,9 +187,9 @@ class ClusterResult(FitDisplay):
         Otherwise, past 30,000 distinct rows, each row is compared with a sample, and the Series'
         name says so.
         """
-        widths, is_estimate = row_widths(self._fit, self._seed)
+        widths, is_estimate = row_widths(self._fit, self.seed)
         name = f"silhouette (against a sample of {SAMPLE_ROWS:,})" if is_estimate else "silhouette"
-        return pd.Series(widths, self._table.cells.index, name=name)
+        return pd.Series(widths, self._table.whole_index, name=name)
 
     def margins(self) -> pd.DataFrame:
         """For each row: the `runner_up` cluster, the `margin` in cost, and whether it is `tied`."""
@@ -213,7 +201,7 @@ class ClusterResult(FitDisplay):
         That is its mutual information with them, in `bits`, over that of all columns. Numeric
         columns are cut into eight bins for it. `cramers_v` is an effect size from 0 to 1.
         """
-        return self._separation.copy()
+        return own_copy(self._separation)
 
     def stability(self, runs: int = 50) -> pd.DataFrame:
         """How well each cluster comes back when the method is rerun on bootstrap samples.
@@ -256,16 +244,16 @@ class ClusterResult(FitDisplay):
             Under sampling weights the tests use Kish's effective number of rows.
         """
         if supplementary is None:
-            return self._profile.copy()
+            return own_copy(self._profile)
         return profile_table(self._sums, *supplementary_sums(self._fit, supplementary))
 
     def tidy(self) -> pd.DataFrame:
         """A row for each cluster: its size, share and mean silhouette, and then its center."""
-        return self._tidy.copy()
+        return own_copy(self._tidy)
 
     def glance(self) -> pd.DataFrame:
         """One row for the whole fit."""
-        return self._glance.copy()
+        return own_copy(self._glance)
 
     def augment(self, new: Any = None) -> pd.DataFrame:
         """The fitted table with each row's `cluster`, `silhouette`, `margin` and `tied`.
@@ -286,21 +274,18 @@ class ClusterResult(FitDisplay):
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the result to one file, for `mixdist.load`. An existing file is replaced whole.
 
-        The file has the schema, the learnt measure, the summary and the centers. It keeps single
-        values: every level with its count, and numeric columns' ranges, cuts and quantiles. Beside
-        the table's index it has each row's label and weight, and `details` such as probabilities.
-        Whole rows are kept only as the medoids of `pam` and of a plugin that returns labels, the
-        representatives of `mic2mac`, and all distinct rows for `hclust`. A pickle, in contrast,
-        holds the whole table, with the columns that took no part.
+        The file has the schema, the learnt measure, the summary and the centers. For each row that
+        took part it has the index label, the cluster and the weight, and `details` such as
+        probabilities. It has no value of a row or a column that took no part. Whole rows are kept
+        only as the medoids of `pam` and of a plugin that returns labels, the representatives of
+        `mic2mac`, and all distinct rows for `hclust`. A pickle of the result, in contrast, is a
+        full copy, and holds the whole table.
         """
-        from mixdist.saving.files import write_contents
+        from mixdist.saving.files import saved_attributes, write_attributes
 
-        instead = {"labels": self._labels_at_hand, "learned": self._measure}
-        contents = {
-            name: getattr(self, each) for name, each in SAVED.items() if name not in instead
-        }
-        write_contents(Path(path), contents | instead)
-        return Path(path)
+        file = result_path(path)
+        write_attributes(file, saved_attributes(self))
+        return file
 
     def _gallery(self) -> "TableGallery":
         from mixdist.report.fit_gallery import FitGallery
@@ -316,10 +301,10 @@ class ClusterResult(FitDisplay):
             self._profile,
             self._separation["share"],
             self.columns,
-            self._labels_at_hand,
+            self._own_labels,
             self._row_weights[0],
             self.criteria,
-            self.details if self.algorithm in ("hclust", "mic2mac") else {},
+            self._own_details if self.algorithm in ("hclust", "mic2mac") else {},
             self.learned._gallery() if self.learned else None,
         )
 
@@ -333,9 +318,15 @@ class ClusterResult(FitDisplay):
         measure = self._fit.problem.measure
         return (measure, self._table.schema, self._table.notes) if measure else None
 
-    @property
-    def _labels_at_hand(self) -> pd.Series | None:
-        return self.labels
+    @cached_property
+    def _own_labels(self) -> pd.Series | None:
+        """The labels of the rows that took part."""
+        return as_labels(self._fit.labels, trimmed(self._table.cells.index))
+
+    @cached_property
+    def _own_details(self) -> Mapping[str, Any]:
+        """The details for the rows that took part."""
+        return self._fit.without_excluded().details()
 
     @cached_property
     def _row_weights(self) -> tuple[Floats, Floats]:
@@ -364,19 +355,20 @@ class ClusterResult(FitDisplay):
             "algorithm": self.algorithm,
             "measure": self.measure,
             "k": self.k,
-            "rows": self._examination.sampler.rows,
+            "rows": self._table.rows,
             "columns": len(self._table.schema.used),
             "objective": self.objective,
             "converged": self.converged,
             "silhouette": self._examination.widths.overall,
             "tied": self._examination.ties,
+            "seed": self.seed,
         }
         return pd.DataFrame([facts | ({} if self._confusion is None else self.score().to_dict())])
 
     @cached_property
     def _outline(self) -> Outline:
-        tables = self.centers, self.columns, self._confusion
-        return fit_outline(self._choice, self._examination, *tables, self.notes)
+        tables = self.criteria, self.centers, self.columns, self._confusion
+        return fit_outline(self._examination, *tables, self.notes)
 
     @cached_property
     def _sums(self) -> list[ColumnSums]:

@@ -1,7 +1,6 @@
 """The result of `compare`."""
 
 import os
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,9 +10,11 @@ from mixdist.diagnostics.association import structure_notes
 from mixdist.diagnostics.choosing import Choice
 from mixdist.diagnostics.comparing import BOOTSTRAP_ROWS, JUDGED_ROWS, Cell, Key, Trial
 from mixdist.diagnostics.ranking import comparison_table, recommendations
+from mixdist.paths import report_path
 from mixdist.report.comparison_outline import comparison_outline
 from mixdist.report.summary import Summary
 from mixdist.results.cluster_result import ClusterResult
+from mixdist.results.copies import handed_out
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,37 +23,44 @@ if TYPE_CHECKING:
 
 
 class Comparison:
-    """Measures, algorithms and numbers of clusters, side by side on one table.
-
-    Attributes
-    ----------
-    table : DataFrame
-        A row for each `measure`, `algorithm` and `k`. `fit` is the bits saved on each row by
-        describing it with the clusters, and `stability` the mean bootstrap Jaccard; neither depends
-        on a measure's own scale. With known classes there are also the means `ca`, `ari` and `nmi`,
-        their spreads over the runs, and `mean_rank` within one algorithm and k. A cell that could
-        not run has its `reason`.
-    recommendation : DataFrame
-        For each algorithm and k, the `measure` of best fit, and those `tied_with` it within noise.
-        It never looks at the known classes.
-    results : dict
-        The first run's ClusterResult for each (measure, algorithm, k) that ran.
-    """
+    """Measures, algorithms and numbers of clusters, side by side on one table."""
 
     def __init__(self, trial: Trial, cells: list[Cell], notes: list[str]) -> None:
-        self._trial, self._notes = trial, notes
+        self._trial, self._cells, self._notes = trial, cells, notes
         self._fits = {cell.key: cell.fit for cell in cells if cell.fit}
-        weights = trial.judged[0].weights
-        self.table = comparison_table(cells, weights, trial.table.truth is not None)
-        self.recommendation = recommendations(cells, self.table, weights)
-        self.results: dict[Key, ClusterResult] = {
+        self._results = {
             key: ClusterResult(Choice(fit), trial.seed, trial.sampler)
             for key, fit in self._fits.items()
         }
 
-    @cached_property
+    @handed_out
+    def table(self) -> pd.DataFrame:
+        """A row for each `measure`, `algorithm` and `k`, with means over the runs.
+
+        `fit` is the bits saved on each row by describing it with the clusters, and `stability` the
+        mean bootstrap Jaccard; neither depends on a measure's own scale. With known classes there
+        are also `ca`, `ari` and `nmi`, their spreads over the runs, and `mean_rank` within one
+        algorithm and k. A cell that could not run has its `reason`.
+        """
+        trial = self._trial
+        return comparison_table(self._cells, trial.judged[0].weights, trial.table.truth is not None)
+
+    @handed_out
+    def recommendation(self) -> pd.DataFrame:
+        """For each algorithm and k: the `measure` of best fit, and those `tied_with` it by noise.
+
+        It never looks at the known classes.
+        """
+        return recommendations(self._cells, self.table, self._trial.judged[0].weights)
+
+    @property
+    def results(self) -> dict[Key, ClusterResult]:
+        """The first run's result for each (measure, algorithm, k) that ran."""
+        return dict(self._results)
+
+    @handed_out
     def agreement(self) -> pd.DataFrame:
-        """The adjusted Rand index between each two partitions.
+        """The adjusted Rand index between each two partitions of `results`.
 
         They are labelled by whichever of measure, algorithm and k differ among them.
         """
@@ -62,17 +70,18 @@ class Comparison:
         labels = keys.droplevel(alike[1:] if len(alike) == 3 else alike)
         return pd.DataFrame(self._trial.agreement(list(self._fits.values())), labels, labels)
 
-    @cached_property
+    @handed_out
     def correlation(self) -> pd.DataFrame:
         """The rank correlation between each two measures' distances, on at most 300 rows."""
         fits = {key[0]: fit for key, fit in self._fits.items() if key[0] and fit.problem.measure}
         return self._trial.correlation(fits)
 
-    @cached_property
+    @handed_out
     def notes(self) -> list[str]:
         """What was done to the table, and what is doubtful."""
         problems = [fit.problem for fit in self._fits.values()]
         notes = [note for each in problems for note in (*each.table.notes, *each.view.notes())]
+        notes += [note for each in problems if each.measure for note in each.measure.notes()]
         notes += [note for fit in self._fits.values() for note in fit.found.notes] + self._notes
         if (rows := self._trial.sampler.rows) > BOOTSTRAP_ROWS:
             judged = f"Fit is estimated on a sample of {JUDGED_ROWS:,} rows, and stability"
@@ -89,8 +98,9 @@ class Comparison:
             self.recommendation,
             self.agreement,
             self.notes,
-            trial.sampler.rows,
+            trial.table.rows,
             trial.runs,
+            trial.seed,
         )
         return Summary(outline)
 
@@ -130,9 +140,9 @@ class Comparison:
         pathlib.Path
         """
         from mixdist.report.chapters import comparison_chapters
-        from mixdist.report.page import destination, write_page
+        from mixdist.report.page import write_page
 
-        file, outline = destination(path), self.summary().outline
+        file, outline = report_path(path), self.summary().outline
         return write_page(file, outline, comparison_chapters(outline, self._gallery()))
 
     def _gallery(self) -> "ComparisonGallery":

@@ -12,6 +12,8 @@ from mixdist.distributed.reading import column_name
 from mixdist.distributed.tallies import column_sums, further_columns, lazy_labels
 from mixdist.errors import MixdistError
 from mixdist.results.cluster_result import ClusterResult
+from mixdist.results.copies import handed_out
+from mixdist.results.frames import unused
 from mixdist.table.roles import Role, as_names
 
 
@@ -21,12 +23,12 @@ class DaskResult(ClusterResult):
     Other diagnostics are those of the sample on which the starts were chosen.
     """
 
-    @cached_property
+    @property
     def labels(self) -> Any:
         """Each row's cluster, not yet computed."""
-        return lazy_labels(self._predictor, self._parts.frame)
+        return lazy_labels(self._predictor, self._parts.frame, is_fitted=True)
 
-    @cached_property
+    @handed_out
     def notes(self) -> list[str]:
         """What was done to the table, and what is doubtful."""
         sampled = (
@@ -62,15 +64,18 @@ class DaskResult(ClusterResult):
 
     def augment(self, new: Any = None) -> Any:
         """The table, or `new` rows, with each row's `cluster`."""
-        return super().augment(self._parts.frame if new is None else new)
+        if new is not None:
+            return super().augment(new)
+        frame = self._parts.frame
+        return frame.assign(**{unused("cluster", frame.columns): self.labels})
 
     @property
     def _parts(self) -> Parts:
         assert isinstance(self._table.parts, Parts)
         return self._table.parts
 
-    @property
-    def _labels_at_hand(self) -> None:
+    @cached_property
+    def _own_labels(self) -> None:
         return None
 
     @cached_property

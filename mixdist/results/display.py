@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mixdist.errors import check_whole
+from mixdist.paths import report_path
 from mixdist.report.outline import Outline
 from mixdist.report.summary import Summary
+from mixdist.results.copies import own_copy
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,7 +29,7 @@ class FitDisplay(ABC):
 
     def summary(self) -> Summary:
         """The clusters, their centers, the columns and the notes, as text, HTML or LaTeX."""
-        return Summary(self._outline)
+        return Summary(own_copy(self._outline))
 
     def plot(
         self,
@@ -90,7 +92,7 @@ class FitDisplay(ABC):
         pathlib.Path
         """
         from mixdist.report.chapters import fit_chapters
-        from mixdist.report.page import destination, write_page
+        from mixdist.report.page import write_page
 
-        file, runs = destination(path), None if runs is None else check_whole("runs", runs, 0)
+        file, runs = report_path(path), None if runs is None else check_whole("runs", runs, 0)
         return write_page(file, self._outline, fit_chapters(self._outline, self._gallery(), runs))

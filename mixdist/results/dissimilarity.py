@@ -22,15 +22,19 @@ class Dissimilarity:
     ----------
     condensed : ndarray
         The distances (0, 1), (0, 2), ..., (1, 2), ..., and NaN where two rows share no column.
-    index : Index
-        The rows' labels.
+        This array is the object's content, and too large to copy: edit it to change the distances.
     learned : LearnedMeasure
         The measure as fitted. `measure`, `columns` and `notes` are its own.
     """
 
     def __init__(self, condensed: Floats, index: pd.Index, learned: LearnedMeasure) -> None:
-        self.condensed, self.index, self.learned = condensed, index, learned
+        self.condensed, self._index, self.learned = condensed, index, learned
         self.measure = learned.measure
+
+    @property
+    def index(self) -> pd.Index:
+        """The rows' labels."""
+        return self._index.copy(deep=True)
 
     @property
     def columns(self) -> pd.DataFrame:
@@ -46,7 +50,7 @@ class Dissimilarity:
         """The square matrix, with a diagonal of 0."""
         from scipy.spatial import distance
 
-        rows = len(self.index)
+        rows = len(self._index)
         require_memory(rows**2, f"A square matrix of {rows:,} rows", "Use .condensed instead.")
         return np.asarray(distance.squareform(self.condensed, checks=False))
 
@@ -57,10 +61,10 @@ class Dissimilarity:
     def summary(self) -> Summary:
         """The distances' quartiles, the columns and the notes, as text, HTML or LaTeX."""
         measure = self.learned.summary().outline
-        return Summary(distances_outline(measure, self.condensed, len(self.index)))
+        return Summary(distances_outline(measure, self.condensed, len(self._index)))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
         return np.array(self.condensed, dtype=dtype, copy=copy)
 
     def __repr__(self) -> str:
-        return f"<Dissimilarity: {self.measure} between {len(self.index):,} rows>"
+        return f"<Dissimilarity: {self.measure} between {len(self._index):,} rows>"

@@ -15,13 +15,13 @@ from mixdist.measures.comparing import comparable, require_codable
 from mixdist.measures.counts import divide
 from mixdist.measures.embedding import Embedding
 from mixdist.measures.fitted import FittedMeasure, level_table
-from mixdist.measures.view import ColumnView, NumericView
+from mixdist.measures.view import ColumnView, LevelView, NumericView
 from mixdist.report.measure_outline import measure_outline
 from mixdist.report.summary import Summary
 from mixdist.results.columns import describe_columns
 from mixdist.table.cells import Cells
 from mixdist.table.new_rows import read_new_rows
-from mixdist.table.schema import Column, Schema
+from mixdist.table.schema import WEIGHTLESS, Column, Schema
 from mixdist.workers import Workers
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class LearnedMeasure:
         self, fitted: FittedMeasure, schema: Schema, notes: tuple[str, ...], workers: Workers
     ) -> None:
         self._fitted, self._schema, self._workers = fitted, schema, workers
-        self._notes = (*notes, *fitted.learnt_on.notes())
+        self._notes = (*notes, *fitted.learnt_on.notes(), *fitted.notes())
 
     @property
     def measure(self) -> str:
@@ -117,13 +117,19 @@ class LearnedMeasure:
         Under a measure combined by root, such as `udm`, it stands for the distance, and under
         the others for its square root. ``attrs["reproduces"]`` says which, and
         ``attrs["exact"]`` whether it does so exactly for these rows. `accuracy` has the detail.
-        A gap or an unseen level is placed at the column's mean.
+        A gap or an unseen nominal level is placed at the column's mean, and an unseen level of
+        a scale at the nearest that was seen.
         """
         embedding, cells = self._embedding, self._read(rows, compares_unseen=False)
         encoded = _without_dropped(self._fitted.view.encode(cells), cells)
         require_codable(self._fitted, encoded, cells.kept)
         coordinates = embedding.coordinates(encoded, cells.index)
-        exact = self.accuracy()["exact"].all() and not encoded.has_gaps.any()
+        has_stand_ins = any(
+            len(view.stands_in(cells.columns[view.column.name]))
+            for view in self._views
+            if isinstance(view, LevelView)
+        )
+        exact = self.accuracy()["exact"].all() and not encoded.has_gaps.any() and not has_stand_ins
         coordinates.attrs = {"reproduces": embedding.reproduces, "exact": bool(exact)}
         return coordinates
 
@@ -167,7 +173,11 @@ class LearnedMeasure:
 
     def summary(self) -> Summary:
         """The measure, the columns and the notes, as text, HTML or LaTeX."""
-        return Summary(measure_outline(repr(self._fitted.method), self.columns, self.notes))
+        weights = {name: w for name, (w, _) in self._fitted.by_name.items() if w != 1}
+        weights |= {name: 0 for name, why in self._schema.left_out.items() if why == WEIGHTLESS}
+        return Summary(
+            measure_outline(repr(self._fitted.method), self.columns, weights, self.notes)
+        )
 
     def plot(
         self,
@@ -203,6 +213,10 @@ class LearnedMeasure:
         columns = counted(len(self._fitted.weights), "column")
         return f"<LearnedMeasure: {self._fitted.method!r} on {columns}>"
 
+    def _condensed(self, cells: Cells) -> Floats:
+        measure, (rows,) = comparable(self._fitted, cells)
+        return measure.distance.condensed(rows, self._workers)
+
     def _gallery(self) -> "MeasureGallery":
         from mixdist.report.measure_gallery import MeasureGallery
 
@@ -225,7 +239,8 @@ class LearnedMeasure:
         return [*self._fitted.view.categorical, *self._fitted.view.numeric]
 
     def _read(self, rows: Any, *, compares_unseen: bool) -> Cells:
-        columns = [view.column for view in self._fitted.view.columns]
+        compared, left_out = set(self._fitted.view.names), self._schema.left_out
+        columns = [c for c in self._schema.needed if c.name in compared or c.name in left_out]
         return read_new_rows(rows, columns, self._schema.missing, compares_unseen=compares_unseen)
 
     def _encode(self, *frames: Any) -> tuple[FittedMeasure, list[Rows], list[Cells]]:

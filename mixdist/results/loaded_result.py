@@ -1,15 +1,15 @@
 """A result that was read from a file."""
 
 import os
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from mixdist.diagnostics.agreement import agreement, confusion
 from mixdist.errors import MixdistError
+from mixdist.paths import as_path
 from mixdist.report.outline import Outline
-from mixdist.results.cluster_result import SAVED, ClusterResult
+from mixdist.results.cluster_result import ClusterResult
 from mixdist.table.weights import aligned, names_column
 from mixdist.workers import Workers
 
@@ -32,18 +32,23 @@ def load(path: str | os.PathLike[str]) -> "LoadedResult":
     ...     md.load(path).predict(survey.head(2)).tolist()
     [1, 0]
     """
-    from mixdist.saving.files import read_contents
+    from mixdist.saving.files import read_attributes
 
-    result: LoadedResult = read_contents(Path(path), LoadedResult)
+    result: LoadedResult = read_attributes(as_path(path, "result.mixdist"), LoadedResult)
     return result
 
 
 class LoadedResult(ClusterResult):
-    """Everything that a ClusterResult works out without going back to the rows."""
+    """Everything that a ClusterResult works out without going back to the rows.
 
-    def __init__(self, contents: dict[str, Any]) -> None:
-        vars(self).update({attribute: contents[name] for name, attribute in SAVED.items()})
-        self._workers, self._measure = Workers.asked(None, None), contents["learned"]
+    Its `labels` and `details` are those of the rows that took part.
+    """
+
+    def __init__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(
+            attributes, labels=attributes["_own_labels"], details=attributes["_own_details"]
+        )
+        self._workers = Workers.asked(None, None)
         if not isinstance(self._outline, Outline) or self._predictor.costs.k != self.k:
             raise ValueError("its parts do not belong together")
         self.summary().as_text()

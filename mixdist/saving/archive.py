@@ -15,7 +15,7 @@ from mixdist.errors import MixdistError
 from mixdist.limits import require_memory
 
 FORMAT = "mixdist"
-VERSION = 1
+VERSION = 2
 
 _CONTENTS = "result.json"
 
@@ -43,8 +43,11 @@ def write_archive(path: Path, contents: Any, arrays: list[NDArray[Any]]) -> None
         draft.unlink(missing_ok=True)
 
 
-def read_archive(path: Path, build: Callable[[Any, Callable[[int], NDArray[Any]]], Any]) -> Any:
-    """What `build` makes of the contents, given a reader of arrays. Any flaw is a MixdistError."""
+def read_archive(path: Path, build: Callable[..., Any]) -> Any:
+    """What `build` makes of the version, the contents and a reader of arrays.
+
+    Any flaw is a MixdistError.
+    """
     with path.open("rb") as file:
         looks_ours = _CONTENTS.encode() in file.read(64)
         try:
@@ -61,7 +64,7 @@ def read_archive(path: Path, build: Callable[[Any, Callable[[int], NDArray[Any]]
                         member.read()  # the checksum is compared at the end
                     return found
 
-                return build(document["contents"], array)
+                return build(document["version"], document["contents"], array)
         except MixdistError:
             raise
         except Exception as error:
@@ -80,5 +83,5 @@ def _check_version(path: Path, document: Any) -> None:
             f"{path} has format version {document['version']}, and this release reads up to "
             f"{VERSION}. It was saved by a newer mixdist: upgrade to load it."
         )
-    if document["version"] != VERSION:
+    if document["version"] not in range(1, VERSION + 1):
         raise ValueError(f"there is no format version {document['version']}")

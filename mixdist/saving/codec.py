@@ -22,6 +22,27 @@ class Form:
     build: Callable[..., Any]
 
 
+@dataclass(frozen=True)
+class Format:
+    """One format version: the result's attribute for each of the `fields`, and each tag's form.
+
+    `lacking` has values for the attributes that only later versions hold.
+    """
+
+    fields: Mapping[str, str]
+    forms: Mapping[str, Form]
+    lacking: Mapping[str, Any]
+
+
+def record(sort: Any, fields: Mapping[str, str], build: Any = None) -> Form:
+    """The form of a class, given the attribute for each field. They are its arguments too."""
+    return Form(
+        sort,
+        lambda value: [{field: getattr(value, name) for field, name in fields.items()}],
+        lambda saved: (build or sort)(**{name: saved[field] for field, name in fields.items()}),
+    )
+
+
 class Writer:
     """Turns values into JSON and a list of arrays. An object met twice is written once."""
 

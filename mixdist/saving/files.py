@@ -1,28 +1,35 @@
-"""Write and read the contents of a result."""
+"""Write and read the attributes of a result, by the map of each format version."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from mixdist.saving.archive import read_archive, write_archive
+from mixdist.saving import version_1, version_2
+from mixdist.saving.archive import VERSION, read_archive, write_archive
 from mixdist.saving.codec import Reader, Writer
-from mixdist.saving.models import MODELS
-from mixdist.saving.values import VALUES
 
-_FORMS = MODELS | VALUES
+FORMATS = {1: version_1.FORMAT, 2: version_2.FORMAT}
 
 
-def write_contents(path: Path, contents: dict[str, Any]) -> None:
-    """Nothing is written unless all of `contents` can be."""
-    writer = Writer(_FORMS)
-    write_archive(path, {name: writer(value) for name, value in contents.items()}, writer.arrays)
+def saved_attributes(result: object) -> dict[str, Any]:
+    """All that a file holds of a result."""
+    return {attribute: getattr(result, attribute) for attribute in FORMATS[VERSION].fields.values()}
 
 
-def read_contents(path: Path, build: Callable[[dict[str, Any]], Any]) -> Any:
-    """What `build` makes of a file's contents. Whatever it raises counts as damage to the file."""
+def write_attributes(path: Path, attributes: Mapping[str, Any]) -> None:
+    """Nothing is written unless all can be."""
+    writer = Writer(FORMATS[VERSION].forms)
+    fields = FORMATS[VERSION].fields.items()
+    write_archive(path, {field: writer(attributes[name]) for field, name in fields}, writer.arrays)
 
-    def built(written: dict[str, Any], array: Any) -> Any:
-        reader = Reader(_FORMS, array)
-        return build({name: reader(node) for name, node in written.items()})
+
+def read_attributes(path: Path, build: Callable[[dict[str, Any]], Any]) -> Any:
+    """What `build` makes of a file's attributes. Whatever it raises counts as damage."""
+
+    def built(version: int, written: dict[str, Any], array: Any) -> Any:
+        own = FORMATS[version]
+        reader = Reader(own.forms, array)
+        found = {field: reader(node) for field, node in written.items()}
+        return build({**own.lacking, **{name: found[field] for field, name in own.fields.items()}})
 
     return read_archive(path, built)

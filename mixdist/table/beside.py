@@ -9,6 +9,7 @@ import pandas as pd
 from mixdist.table.dtypes import plain_series
 from mixdist.table.labels import read_labels
 from mixdist.table.roles import find_column, has_column, require_unique
+from mixdist.table.table import Table
 from mixdist.table.weights import aligned, names_column
 
 _GLANCE = 64  # rows that tell most columns apart
@@ -28,17 +29,18 @@ def set_aside(frame: pd.DataFrame, beside: Mapping[str, Any]) -> dict[Hashable, 
     return names
 
 
-def leak_notes(frame: pd.DataFrame, used: list[Hashable], beside: Mapping[str, Any]) -> list[str]:
+def leak_notes(table: Table, beside: Mapping[str, Any]) -> list[str]:
     """A note for each column that took part although an array of its values was given too."""
     notes = []
     for argument, given in beside.items():
         if names_column(given):
             continue
-        values = aligned(frame.index, given, argument)
-        start = _texts(values.iloc[:_GLANCE])
-        for name in used:
-            own = frame[name]
-            if _texts(own.iloc[:_GLANCE]) == start and _relabels(own, values):
+        assert table.frame is not None
+        values = table.beside(given, argument)
+        top, start = table.positions[:_GLANCE], _texts(values.iloc[:_GLANCE])
+        for name in (column.name for column in table.schema.used):
+            own = table.frame[name]
+            if _texts(own.iloc[top]) == start and _relabels(table.taking_part(own), values):
                 notes.append(
                     f"Column {name!r} took part, although it has the values given as {argument}. "
                     f"To keep it out, pass {argument}={name!r}."

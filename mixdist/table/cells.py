@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mixdist.arrays import Bools, Ints
+from mixdist.arrays import Bools, Floats, Ints
 from mixdist.errors import MixdistError, counted
 from mixdist.table.labels import GAP
 from mixdist.table.schema import Missing
@@ -38,16 +38,34 @@ def gaps_in(cells: NDArray[Any]) -> Bools:
     return np.asarray(np.isnan(cells) if cells.dtype.kind == "f" else cells == GAP)
 
 
-def rows_kept(index: pd.Index, gaps: Mapping[Hashable, Bools], missing: Missing) -> Bools:
-    """Apply `missing="drop"` or `"raise"`, given where each column's gaps are."""
-    kept = np.ones(len(index), dtype=bool)
-    for name, gap in gaps.items():
-        if missing == "raise" and gap.any():
-            raise MixdistError(
-                f"Column {name!r} has {counted(int(gap.sum()), 'missing value')}, first in row "
-                f'{index[gap].tolist()[0]!r}, and missing="raise". Fill the gaps, or use '
-                'missing="skip", "level" or "drop".'
-            )
-        if missing == "drop":
-            kept &= ~gap
+def rows_kept(columns: Mapping[Hashable, NDArray[Any]], rows: int, missing: Missing) -> Bools:
+    """The rows that `missing="drop"` leaves: all of them under any other rule."""
+    kept = np.ones(rows, dtype=bool)
+    if missing == "drop":
+        for cells in columns.values():
+            kept &= ~gaps_in(cells)
     return kept
+
+
+def rows_empty(cells: Cells) -> Bools:
+    """The rows that were kept, but have no value."""
+    empty = cells.kept.copy()
+    for column in cells.columns.values():
+        if not (empty := empty & gaps_in(column)).any():
+            break
+    return empty
+
+
+def rows_lost(cells: Cells, empty: Bools, frequencies: Floats | None) -> tuple[float, float]:
+    """How many rows are empty, and how many were dropped, repeats included."""
+    counts = np.ones(len(empty), dtype=bool) if frequencies is None else frequencies
+    return float(np.nansum(counts[empty])), float(np.nansum(counts[~cells.kept]))
+
+
+def refuse_gaps(name: Hashable, rows: pd.Index, count: int) -> MixdistError:
+    """The error of `missing="raise"` for a column that lacks `count` values, in `rows`."""
+    return MixdistError(
+        f"Column {name!r} has {counted(count, 'missing value')}, first in row "
+        f'{rows[:1].tolist()[0]!r}, and missing="raise". Fill the gaps, or use '
+        'missing="skip", "level" or "drop".'
+    )

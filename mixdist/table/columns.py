@@ -1,9 +1,10 @@
 """Read one column of the fitted table: first its cells, then, given weights, its schema."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, time, timedelta
+from itertools import compress
 from numbers import Number
 from typing import Any
 
@@ -15,6 +16,7 @@ from mixdist.arrays import Floats
 from mixdist.errors import MixdistError, listing, suggestion
 from mixdist.limits import MAX_LEVELS
 from mixdist.table import screening
+from mixdist.table.cells import gaps_in, refuse_gaps
 from mixdist.table.dtypes import kind_of, plain_series
 from mixdist.table.labels import (
     GAP,
@@ -26,11 +28,11 @@ from mixdist.table.labels import (
 )
 from mixdist.table.quantities import read_quantities, refuse_infinity
 from mixdist.table.roles import Role
-from mixdist.table.schema import Column
+from mixdist.table.schema import IDENTIFIER, NO_VALUES, WEIGHTLESS, Column, Missing
+from mixdist.table.screening import Census
 from mixdist.table.spelling import UNKNOWN, match_levels, merge_spellings, respelling_notes
 
-IDENTIFIER = "identifier"
-NO_VALUES = "no values"
+_NARROWEST = 1e-290  # of a range whose parts are still floats of full precision
 
 _ORDERED_BY_VALUE = (Number, date, time, timedelta, pd.Period, pd.Interval)
 
@@ -44,17 +46,27 @@ class Draft:
     has_gaps: bool
     left_out: str = ""
     notes: list[str] = field(default_factory=list)
-    unseen: list[Any] = field(default_factory=list)
 
 
-def read_column(series: pd.Series, role: Role, copies: Floats | None) -> Draft:
+def read_column(
+    series: pd.Series,
+    role: Role,
+    copies: Floats | None,
+    missing: Missing = "skip",
+    census: Census = None,
+) -> Draft:
     """Read the cells as their role or their dtype says. Each row counts `copies` times."""
+    if not role.weight:  # so not even a faulty value matters
+        column = Column(role.name, role.kind or kind_of(series))
+        return Draft(column, np.zeros(0), False, WEIGHTLESS)
     series = plain_series(series, role.name)
     kind = role.kind or kind_of(series)
     if kind == "numeric":
-        draft = _read_numeric(series, role, copies)
+        draft = _read_numeric(series, role, copies, census)
     else:
-        draft = _read_categorical(series, role, Column(role.name, kind), copies)
+        draft = _read_categorical(series, role, Column(role.name, kind), copies, census)
+    if missing == "raise" and draft.has_gaps and not draft.left_out:
+        raise refuse_gaps(role.name, series.index[gaps_in(draft.cells)], draft.column.gaps)
     if draft.column.is_empty and not draft.left_out:
         return replace(draft, left_out=NO_VALUES)
     return draft
@@ -83,21 +95,22 @@ def with_gap_level(draft: Draft) -> Draft:
     return replace(draft, column=column, cells=cells, has_gaps=False)
 
 
-def weighted(draft: Draft, weights: Floats) -> Draft:
-    """Count the column again by weight. What only rows of weight 0 hold is not learnt."""
-    column = draft.column
+def recounted(column: Column, cells: NDArray[Any], weights: Floats) -> Column:
+    """The column as some weighted rows show it. Its levels stay, whether they occur or not."""
     if column.kind == "numeric":
-        low, high = _range(draft.cells[weights > 0], column.name)
-        return replace(draft, column=replace(column, low=low, high=high))
+        low, high = _range(cells, column.name)
+        return replace(column, low=low, high=high)
+    return replace(column, counts=count_codes(cells, len(column.levels), weights)[:-1])
 
-    counts = count_codes(draft.cells, len(column.levels), weights)
-    found = Labelled(draft.cells, list(column.levels), counts)
-    known = len(column.levels)
-    if not column.declared and not counts[:-1].all():
-        known = int(np.count_nonzero(counts[:-1]))
-        found = found.arranged([found.labels[i] for i in np.argsort(counts[:-1] == 0, stable=True)])
-    column = replace(column, levels=tuple(found.labels[:known]), counts=found.counts[:known])
-    return replace(draft, column=column, cells=found.codes, unseen=found.labels[known:])
+
+def without_absent_levels(column: Column, cells: NDArray[Any]) -> tuple[Column, NDArray[Any]]:
+    """The column and its cells without the undeclared levels that only excluded rows had."""
+    if column.declared or column.counts.all():
+        return column, cells
+    found = Labelled(cells, list(column.levels), np.append(column.counts, 0))
+    found = found.arranged(list(compress(column.levels, column.counts)))
+    levels, shown = tuple(found.labels), _among(column.shown, found.labels)
+    return replace(column, levels=levels, counts=found.counts[:-1], shown=shown), found.codes
 
 
 def refuse_undeclared(name: Hashable, values: list[Any], levels: list[Any]) -> MixdistError:
@@ -110,29 +123,36 @@ def refuse_undeclared(name: Hashable, values: list[Any], levels: list[Any]) -> M
     )
 
 
-def _read_numeric(series: pd.Series, role: Role, copies: Floats | None) -> Draft:
+def _among(categories: Sequence[Any], labels: list[Any]) -> tuple[Any, ...]:
+    """The categories that occur. The others may name people who were removed from the table."""
+    return tuple(filter(set(labels).__contains__, categories))
+
+
+def _read_numeric(series: pd.Series, role: Role, copies: Floats | None, census: Census) -> Draft:
     values, unit = read_quantities(series, role.name)
     low, high = _range(values, role.name)
     gaps = np.isnan(values)
     count = np.count_nonzero(gaps) if copies is None else copies[gaps].sum()
+    rows = float((len(values) if copies is None else copies.sum()) - count)
     column = Column(role.name, "numeric", int(count), unit=unit, low=low, high=high)
     is_identifier = (
         not role.named
         and unit.sort == "numbers"
-        and screening.is_number_identifier(role.name, values, copies)
+        and screening.is_number_identifier(column, values, rows, census)
     )
     return Draft(column, values, bool(gaps.any()), IDENTIFIER if is_identifier else "")
 
 
 def _range(values: Floats, name: Hashable) -> tuple[float, float]:
     low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
-    if high - low == np.inf:
-        raise MixdistError(f"The range of column {name!r} is too wide for a float. Rescale it.")
+    if high - low == np.inf or 0 < high - low < _NARROWEST:
+        extent = "wide" if high - low > 1 else "narrow"
+        raise MixdistError(f"The range of column {name!r} is too {extent} for a float. Rescale it.")
     return low, high
 
 
 def _read_categorical(
-    series: pd.Series, role: Role, column: Column, copies: Floats | None
+    series: pd.Series, role: Role, column: Column, copies: Floats | None, census: Census
 ) -> Draft:
     found = read_labels(series, copies)
     dtype = series.dtype if isinstance(series.dtype, pd.CategoricalDtype) else None
@@ -149,7 +169,7 @@ def _read_categorical(
         if is_text and role.kind is None and not dtype:
             notes += screening.screen_text(found, role.name)
         are_names = is_text or series.dtype == object  # bytes and UUIDs too
-        if are_names and not role.named and screening.is_text_identifier(found):
+        if are_names and not role.named and screening.is_text_identifier(found, census):
             column = replace(column, gaps=int(found.counts[-1]))
             return Draft(column, found.codes, False, IDENTIFIER, notes)
         if is_text and not dtype:
@@ -162,8 +182,9 @@ def _read_categorical(
             raise refuse_infinity(role.name, series.index[np.isinf(series.to_numpy())])
 
     if len(found.labels) > MAX_LEVELS:
+        levels = max(len(found.labels), census() if census else 0)
         raise MixdistError(
-            f"Column {role.name!r} has {len(found.labels):,} levels, and the limit is "
+            f"Column {role.name!r} has {levels:,} levels, and the limit is "
             f"{MAX_LEVELS:,}. Group its rare levels, declare it numeric, or leave it out."
         )
     column = replace(
@@ -172,7 +193,8 @@ def _read_categorical(
         levels=tuple(found.labels),
         counts=found.counts[:-1],
         declared=scale is not None,
-        shown=tuple(categories) if column.kind == "nominal" else (),
+        shown=_among(categories, found.labels) if column.kind == "nominal" else (),
+        places_unseen=column.kind == "ordinal",
     )
     return Draft(column, found.codes, bool(found.codes.min() == GAP), notes=notes)
 

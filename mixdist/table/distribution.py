@@ -5,6 +5,7 @@ import numpy as np
 from mixdist.arrays import Floats
 
 QUANTILES = 4096
+_MANY_VALUES = 200  # more than any rating, count or age takes
 
 Distribution = tuple[Floats, Floats]
 
@@ -41,3 +42,19 @@ def thinned(rising: Floats, weights: Floats) -> Distribution:
     middles = running.searchsorted(totals.cumsum() - totals / 2)
     middles[[0, -1]] = 0, len(rising) - 1
     return rising[middles], totals
+
+
+def is_individual(rising: Floats, weights: Floats) -> bool:
+    """Whether a value may point to one person, as a salary does, so that no model may keep it."""
+    return bool(len(rising) > min(weights.sum() / 2, _MANY_VALUES))
+
+
+def skew_sign(rising: Floats, weights: Floats) -> int:
+    """The sign of the skewness, or 0 for a column that is symmetric but for rounding.
+
+    A value on the edge between two bins goes that way, so that negating a column mirrors its bins.
+    """
+    shares, scaled = weights / weights.sum(), (rising - rising[0]) / (rising[-1] - rising[0] or 1)
+    scaled -= np.einsum("i,i", shares, scaled)
+    cubes = shares * scaled * scaled * scaled
+    return int(np.sign(cubes.sum())) if abs(cubes.sum()) > 1e-9 * np.abs(cubes).sum() else 0

@@ -1,19 +1,23 @@
 """Replay a fitted schema on new rows."""
 
-from collections.abc import Hashable, Sequence
+from bisect import bisect_left
+from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
+from datetime import time
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from mixdist.arrays import Floats, Ints
 from mixdist.errors import MixdistError, listing, suggestion, warn
-from mixdist.table.cells import Cells, gaps_in, rows_kept
+from mixdist.table.cells import Cells, gaps_in, refuse_gaps, rows_kept
 from mixdist.table.columns import refuse_undeclared
 from mixdist.table.dtypes import plain_series
+from mixdist.table.frames import as_frame
 from mixdist.table.labels import GAP, Labelled, read_labels, sorted_labels
 from mixdist.table.quantities import read_quantities
-from mixdist.table.reading import as_frame
 from mixdist.table.roles import require_unique
 from mixdist.table.schema import Column, Missing
 from mixdist.table.spelling import UNKNOWN, match_levels, tidy
@@ -25,47 +29,108 @@ def read_new_rows(
     missing: Missing,
     *,
     compares_unseen: bool = False,
-    refuses: bool = True,
-    quiet: bool = False,
+    is_partition: bool = False,
 ) -> Cells:
     """Encode new rows, matching `columns` by name, and warn of levels not seen in fitting.
 
     A Series or a dict of single values is one row. `compares_unseen` says that the caller can
-    use a level that it has not seen. Unless it `refuses`, a column may be wholly unknown. `quiet`
-    is for the fitted rows themselves, of which nothing need be said.
+    use a level that it has not seen. A partition is no batch, so in one a column may be wholly
+    unknown; and Dask may have turned its labels into text.
     """
-    frame = _as_rows(data, columns)
+    frame = as_rows(data, columns)
     _require_columns(frame, columns)
+    found = {c: _read(frame[c.name], c, missing, digits=is_partition) for c in columns}
+    reports: dict[str, list[str]] = {}
+    for column, read in found.items():
+        if isinstance(read, Labelled):
+            if not is_partition and not compares_unseen:
+                _require_some_known(read, column)
+            if strangers := _strangers(read, column):
+                treatment = "placed by their order" if column.places_unseen else "taken as missing"
+                report = f"{listing(strangers, 4)} in column {column.name!r}"
+                reports.setdefault("" if compares_unseen else f", and {treatment}", []).append(
+                    report
+                )
+    for treatment, each in reports.items():
+        warn(f"Levels not seen in fitting{treatment}: {'; '.join(each)}.")
+    cells = _as_cells(frame.index, found, missing)
+    for name, own in cells.columns.items() if missing == "raise" else ():
+        if (gaps := gaps_in(own)).any():
+            raise refuse_gaps(name, frame.index[gaps], int(gaps.sum()))
+    return cells
+
+
+def read_own_rows(
+    frame: pd.DataFrame, columns: Sequence[Column], missing: Missing, *, lenient: bool = False
+) -> Cells:
+    """Encode rows of the fitted table, of which nothing need be said.
+
+    Rows that take no part cannot stop a fit, so for those be `lenient`: what new rows would be
+    refused for is then missing.
+    """
+    read = _read_leniently if lenient else _read
+    return _as_cells(frame.index, {c: read(frame[c.name], c, missing) for c in columns}, missing)
+
+
+def _as_cells(
+    index: pd.Index, found: Mapping[Column, Floats | Labelled], missing: Missing
+) -> Cells:
     cells: dict[Hashable, NDArray[Any]] = {}
-    unseen: dict[Hashable, list[Any]] = {}
-    reports = []
-    for column in columns:
-        given = frame[column.name]
-        series = plain_series(given, column.name)
-        if column.kind == "numeric":
-            cells[column.name], _ = read_quantities(series, column.name, column.unit)
-            continue
-        # A column that mixes numbers with words was made text, and its numbers must still match.
-        was_mixed = given.dtype == series.dtype == object and series is not given
-        found = _read_levels(series, column, missing, digits=column.declared or was_mixed)
-        cells[column.name] = found.codes
-        if len(found.labels) > len(column.levels):
-            unseen[column.name] = found.labels[len(column.levels) :]
-        if quiet:
-            continue
-        if refuses and not compares_unseen:
-            _require_some_known(found, column)
-        if strangers := _strangers(found, column):
-            reports.append(f"{listing(strangers, 4)} in column {column.name!r}")
-
-    if reports:
-        treatment = "" if compares_unseen else ", and taken as missing"
-        warn(f"Levels not seen in fitting{treatment}: {'; '.join(reports)}.")
-    gaps = {name: gaps_in(cells[name]) for name in cells} if missing in ("drop", "raise") else {}
-    return Cells(frame.index, cells, rows_kept(frame.index, gaps, missing), unseen)
+    unseen = {}
+    for column, read in found.items():
+        cells[column.name] = _codes(read, column) if isinstance(read, Labelled) else read
+        if isinstance(read, Labelled) and len(read.labels) > len(column.levels):
+            unseen[column.name] = read.labels[len(column.levels) :]
+    return Cells(index.view(), cells, rows_kept(cells, len(index), missing), unseen)
 
 
-def _as_rows(data: Any, columns: Sequence[Column]) -> pd.DataFrame:
+def _codes(found: Labelled, column: Column) -> Ints:
+    """The codes. On a scale that is ordered by value, an unseen value has that of the nearest."""
+    known = len(column.levels)
+    if not column.places_unseen or len(found.labels) == known:
+        return found.codes
+    nearest = [_nearest(column, label) for label in found.labels[known:]]
+    return found.recoded([*range(known), *nearest], found.labels).codes
+
+
+def _nearest(column: Column, value: Any) -> int:
+    levels = column.levels
+    try:
+        above = bisect_left(levels, value)
+        around = range(max(above - 1, 0), min(above + 1, len(levels)))
+        if isinstance(value, time | pd.Interval):  # these have an order, but no differences
+            return around[0]
+        return min(around, key=lambda code: (abs(levels[code] - value), -column.counts[code]))
+    except TypeError:  # a word among numbers has no place
+        return GAP
+
+
+def _read(
+    given: pd.Series, column: Column, missing: Missing, *, digits: bool = False, strict: bool = True
+) -> Floats | Labelled:
+    series = plain_series(given, column.name)
+    if column.kind == "numeric":
+        return read_quantities(series, column.name, column.unit)[0]
+    # A column that mixes numbers with words was made text, and its numbers must still match.
+    was_mixed = given.dtype == series.dtype == object and series is not given
+    return _read_levels(series, column, missing, digits or column.declared or was_mixed, strict)
+
+
+def _read_leniently(given: pd.Series, column: Column, missing: Missing) -> Floats | Labelled:
+    with suppress(MixdistError):
+        return _read(given, column, missing, strict=False)
+    # Keep the cells that are of the fitted sort.
+    cells = given.astype(object)
+    cells = cells.where(cells.map(pd.api.types.is_scalar) & ~cells.map(np.iscomplexobj), None)
+    if column.kind == "numeric" and column.unit.sort == "numbers":
+        cells = pd.to_numeric(cells, errors="coerce").replace([np.inf, -np.inf], np.nan)
+    with suppress(MixdistError):
+        return _read(cells, column, missing, strict=False)
+    return _read(pd.Series(np.nan, given.index), column, missing)
+
+
+def as_rows(data: Any, columns: Sequence[Column]) -> pd.DataFrame:
+    """New rows as a DataFrame."""
     if isinstance(data, pd.Series) and not (len(columns) == 1 and data.name == columns[0].name):
         return pd.DataFrame([data.to_dict()], index=None if data.name is None else [data.name])
     if isinstance(data, dict) and not any(map(pd.api.types.is_list_like, data.values())):
@@ -86,7 +151,9 @@ def _require_columns(frame: pd.DataFrame, columns: Sequence[Column]) -> None:
     require_unique(frame, needed)
 
 
-def _read_levels(series: pd.Series, column: Column, missing: Missing, *, digits: bool) -> Labelled:
+def _read_levels(
+    series: pd.Series, column: Column, missing: Missing, digits: bool, strict: bool
+) -> Labelled:
     """Code by the fitted levels, followed by any labels that are not among them."""
     found = read_labels(series)
     is_text = not isinstance(series.dtype, pd.CategoricalDtype)
@@ -96,14 +163,16 @@ def _read_levels(series: pd.Series, column: Column, missing: Missing, *, digits:
     else:
         codes = match_levels(found.labels, column.levels, digits=digits)
     strays = [label for label, code in zip(found.labels, codes, strict=True) if code == UNKNOWN]
-    if strays and column.declared:
+    if strict and strays and column.declared:
         raise refuse_undeclared(column.name, sorted_labels(strays), list(column.levels))
-    if strays and _differ_in_type(strays, column) and max(codes) < 0:
+    if strict and strays and _differ_in_type(strays, column) and max(codes) < 0:
         raise _refuse_all_unknown(column, strays)
 
     extra: dict[Any, int] = {}
     for place, label in enumerate(found.labels):
-        if codes[place] == UNKNOWN:
+        if codes[place] == UNKNOWN and column.declared:
+            codes[place] = GAP
+        elif codes[place] == UNKNOWN:
             label = tidy(label) if is_text and isinstance(label, str) else label
             codes[place] = len(column.levels) + extra.setdefault(label, len(extra))
     found = found.recoded(codes, [*column.levels, *extra])

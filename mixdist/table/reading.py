@@ -1,37 +1,32 @@
 """The one door for tables: the arguments that every public call shares, read into a Table."""
 
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from typing import Any, TypedDict, get_args
 
 import numpy as np
 import pandas as pd
 
 from mixdist.arrays import Bools, Floats
-from mixdist.errors import MixdistError, check_choice, counted, listing, warn
+from mixdist.errors import MixdistError, check_choice
 from mixdist.limits import MAX_COLUMNS
 from mixdist.table.beside import leak_notes, set_aside
-from mixdist.table.cells import Cells, gaps_in, rows_kept
-from mixdist.table.columns import (
-    IDENTIFIER,
-    NO_VALUES,
-    Draft,
-    read_column,
-    weighted,
-    with_gap_level,
-)
-from mixdist.table.duplicates import duplicate_notes
+from mixdist.table.cells import Cells, rows_empty, rows_kept, rows_lost
+from mixdist.table.columns import read_column, recounted, without_absent_levels
 from mixdist.table.formula import parse_formula
-from mixdist.table.misread import header_notes, refuse_misread
+from mixdist.table.frames import as_frame
+from mixdist.table.misread import refuse_misread
+from mixdist.table.new_rows import read_own_rows
 from mixdist.table.roles import Names, Ordinals, Role, assign_roles, find_written
 from mixdist.table.schema import Missing, Schema
-from mixdist.table.table import Table
-from mixdist.table.weights import (
-    by_row,
-    read_column_weights,
-    read_weights,
-    refuse_rows,
-    rescaled,
+from mixdist.table.selection import (
+    reading_notes,
+    refuse_rowless,
+    refuse_weightless,
+    select_columns,
 )
+from mixdist.table.table import Excluded, Table
+from mixdist.table.weights import counted_rows, read_column_weights, rescaled, weighted_rows
 from mixdist.workers import Workers
 
 _COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
@@ -51,103 +46,71 @@ class TableKeywords(TypedDict, total=False):
     progress: bool | None
 
 
-def is_dask(data: object) -> bool:
-    """Whether this is a Dask DataFrame, without importing Dask."""
-    return type(data).__module__.startswith("dask") and hasattr(data, "columns")
-
-
-def as_frame(data: Any, argument: str = "The table") -> pd.DataFrame:
-    """A DataFrame for whatever table the user gave."""
-    if isinstance(data, pd.DataFrame):
-        return data
-    if is_dask(data):
-        raise MixdistError(
-            f"{argument} is a Dask DataFrame, and this needs all rows together. Only learn, fit, "
-            "predict, score and profile work on Dask. Compute a sample first."
-        )
-    if hasattr(data, "to_pandas"):  # Polars and Arrow
-        return pd.DataFrame(data.to_pandas())
-    if isinstance(data, pd.Series | np.ndarray | list | dict):
-        try:
-            return pd.DataFrame(data)
-        except (ValueError, TypeError) as error:
-            raise MixdistError(f"{argument} is not rows by columns: {error}") from error
-    raise MixdistError(
-        f"{argument} must be a pandas DataFrame, not {type(data).__name__}. "
-        "Read a file with pandas first."
-    )
-
-
 def read_table(
-    data: Any, formula: str | None, keywords: TableKeywords, truth: Any, workers: Workers
+    data: Any,
+    formula: str | None,
+    keywords: TableKeywords,
+    truth: Any,
+    workers: Workers,
+    *,
+    keeps_constant: bool,
 ) -> Table:
     """Check and encode a table as the formula and keywords describe it."""
-    frame = as_frame(data)
-    if not len(frame):
+    whole = as_frame(data)
+    if not len(whole):
         raise MixdistError("The table has no rows.")
-    refuse_misread(frame)
-    missing = keywords.get("missing", "skip")
-    check_choice("missing", missing, get_args(Missing))
-    roles, beside = read_roles(frame, formula, keywords, truth)
-    sampling = read_weights(frame, keywords.get("weights"), "weights")
-    frequencies = read_weights(frame, keywords.get("freq_weights"), "freq_weights")
-    counts = counts_for_reading(sampling, frequencies)
-    if counts is not None and not counts.any():
+    refuse_misread(whole)
+    missing = read_missing(keywords)
+    roles, beside = read_roles(whole, formula, keywords, truth)
+    # Rows of weight 0 go first of all, so that they have no say in how anything is read.
+    takes_part, sampling, frequencies = weighted_rows(
+        whole, beside.get("weights"), beside.get("freq_weights")
+    )
+    if not takes_part.any():
         raise refuse_weightless()
-
+    frame = whole if takes_part.all() else whole[takes_part]
+    counts = None if frequencies is None else np.nan_to_num(frequencies)
     columns = [(frame[role.name], role) for role in roles]
     work = 4 * len(frame) * len(roles) if len(frame) > 20_000 else 0
-    drafts = workers.map(lambda column: read_column(*column, counts), columns, work=work)
-    left_out = {draft.column.name: draft.left_out for draft in drafts if draft.left_out}
-    used = [draft for draft in drafts if not draft.left_out]
-    if not used:
-        raise no_column_left(left_out)
-    if missing == "level":
-        used = [with_gap_level(draft) for draft in used]
+    drafts = workers.map(lambda column: read_column(*column, counts, missing), columns, work=work)
+    schema, used = select_columns(drafts, missing, keeps_constant=keeps_constant)
 
-    checked = used
-    if missing == "raise":
-        checked = [draft for draft in drafts if draft.left_out != IDENTIFIER]
-    gaps = {draft.column.name: gaps_in(draft.cells) for draft in checked if draft.has_gaps}
-    kept = rows_kept(frame.index, gaps, missing)
-    empty = np.all(list(gaps.values()), axis=0) if len(gaps) == len(used) else np.zeros_like(kept)
-    weights, copies = _row_weights(frame.index, kept & ~empty, sampling, frequencies)
-    is_plain = bool((weights == 1).all())
-    if not is_plain:
-        used = workers.map(lambda draft: weighted(draft, weights), used, work=work)
-        left_out |= {draft.column.name: NO_VALUES for draft in used if draft.column.is_empty}
+    codes = {draft.column.name: draft.cells for draft in used}
+    cells = Cells(frame.index.copy(), codes, rows_kept(codes, len(frame), missing))
+    empty = rows_empty(cells)
+    copies = counted_rows(frame.index, cells.kept & ~empty, sampling, frequencies)
+    if not copies.any():
+        raise refuse_rowless(missing)
+    lost = rows_lost(cells, empty, frequencies)
+    own_weights = np.ones(1) if sampling is None else rescaled(sampling, copies)[copies > 0]
+    if not copies.all():
+        takes_part[takes_part] = copies > 0
+        cells, copies = cells.take(np.flatnonzero(copies)), copies[copies > 0]
+    weights = copies if sampling is None else copies * own_weights
+    if len(copies) < len(frame) or (own_weights != 1).any():
+        schema, cells = _recounted(schema, cells, weights, workers, work)
 
-    notes = left_out_notes(left_out) + [note for draft in drafts for note in draft.notes]
-    notes += _row_notes(empty, kept, counts) + duplicate_notes(used, copies.sum())
-    notes += header_notes([draft.column for draft in used])
-    notes += leak_notes(frame, [draft.column.name for draft in used], beside)
-    truth = beside.get("truth")
-    return Table(
-        Schema({draft.column.name: draft.column for draft in drafts + used}, left_out, missing),
-        _cells(frame.index, used, kept),
+    table = Table(
+        schema,
+        cells,
         weights,
         copies,
-        is_plain,
-        read_column_weights(frame, keywords.get("column_weights")),
-        None if truth is None else by_row(frame, truth, "truth").copy(),
-        tuple(notes),
-        frame.copy(deep=not _COPY_ON_WRITE),
+        bool((own_weights != 1).any()),
+        column_weights_of(roles),
+        excluded=_excluded(whole, takes_part, schema),
+        frame=whole.copy(deep=not _COPY_ON_WRITE),
     )
+    notes = reading_notes(table, drafts, *lost)
+    notes += leak_notes(table, beside)
+    classes = table.beside(beside["truth"], "truth").copy() if "truth" in beside else None
+    return replace(table, truth=classes, notes=tuple(notes))
 
 
-def no_column_left(left_out: Mapping[Hashable, str]) -> MixdistError:
-    """The error for a table whose every column had to be left out."""
-    reasons = [f"{name!r} ({reason})" for name, reason in left_out.items()]
-    shown = f"Left out: {', '.join(reasons[:8])}{', ...' if len(reasons) > 8 else ''}."
-    if IDENTIFIER in left_out.values():
-        return MixdistError(
-            f"No column is left to use. {shown} To use an identifier, name it in the formula or "
-            "declare its kind."
-        )
-    return MixdistError(
-        f"No column tells the rows apart, so there is only 1 distinct row. {shown} Give a column "
-        "that varies."
-    )
+def read_missing(keywords: TableKeywords) -> Missing:
+    """The rule for missing values."""
+    missing = keywords.get("missing", "skip")
+    check_choice("missing", missing, get_args(Missing))
+    return missing
 
 
 def read_roles(
@@ -171,70 +134,31 @@ def read_roles(
         raise MixdistError(
             f"The table has {len(roles):,} columns, and the limit is {MAX_COLUMNS:,}. Select fewer."
         )
-    return roles, beside
+    weights = read_column_weights(frame, keywords.get("column_weights"))
+    return [replace(role, weight=weights.get(role.name, 1.0)) for role in roles], beside
 
 
-def counts_for_reading(sampling: Floats | None, frequencies: Floats | None) -> Floats | None:
-    """How often each row counts when spellings and identifiers are judged: never at weight 0."""
-    counts = None if frequencies is None else np.nan_to_num(frequencies)
-    if sampling is not None and not sampling.all():
-        return np.where(sampling == 0, 0.0, 1.0 if counts is None else counts)
-    return counts
+def column_weights_of(roles: list[Role]) -> dict[Hashable, float]:
+    """The weights of the columns that have one other than 1."""
+    return {role.name: role.weight for role in roles if role.weight != 1}
 
 
-def counted_rows(
-    index: pd.Index, takes_part: Bools, sampling: Floats | None, frequencies: Floats | None
-) -> Floats:
-    """How many rows each row stands for, or 0 if it teaches nothing."""
-    copies = takes_part.astype(float)
-    if frequencies is not None:
-        refuse_rows(index, np.isnan(frequencies) & takes_part, "freq_weights is missing")
-        copies = np.where(takes_part, frequencies, 0)
-    if sampling is not None:
-        refuse_rows(index, np.isnan(sampling) & (copies > 0), "weights is missing")
-        copies[sampling == 0] = 0
-    return copies
+def _recounted(
+    schema: Schema, cells: Cells, weights: Floats, workers: Workers, work: float
+) -> tuple[Schema, Cells]:
+    found = workers.map(
+        lambda column: without_absent_levels(
+            recounted(column, cells.columns[column.name], weights), cells.columns[column.name]
+        ),
+        schema.used,
+        work=work,
+    )
+    codes = {column.name: own for column, own in found}
+    return schema.recounted(column for column, _ in found), replace(cells, columns=codes)
 
 
-def _row_weights(
-    index: pd.Index, takes_part: Bools, sampling: Floats | None, frequencies: Floats | None
-) -> tuple[Floats, Floats]:
-    if not takes_part.any():
-        raise MixdistError('Every row has a gap, so missing="drop" leaves none. Use "skip".')
-    copies = counted_rows(index, takes_part, sampling, frequencies)
-    if not copies.any():
-        raise refuse_weightless()
-    return (copies if sampling is None else copies * rescaled(sampling, copies)), copies
-
-
-def refuse_weightless() -> MixdistError:
-    """The error for a table in which no row counts."""
-    return MixdistError("The weights of all usable rows are 0. Give some row a positive weight.")
-
-
-def _cells(index: pd.Index, drafts: list[Draft], kept: Bools) -> Cells:
-    columns = {draft.column.name: draft.cells for draft in drafts}
-    unseen = {draft.column.name: draft.unseen for draft in drafts if draft.unseen}
-    return Cells(index.copy(), columns, kept, unseen)
-
-
-def left_out_notes(left_out: Mapping[Hashable, str]) -> list[str]:
-    """Notes on the columns that were left out, with a warning for identifiers."""
-    notes = []
-    if names := [name for name, reason in left_out.items() if reason == IDENTIFIER]:
-        notes.append(
-            f"Left out as an identifier: {listing(names)}. To use such a column, name it in the "
-            "formula or declare its kind."
-        )
-        warn(notes[0])
-    if names := [name for name, reason in left_out.items() if reason == NO_VALUES]:
-        notes.append(f"Left out for having no values: {listing(names)}.")
-    return notes
-
-
-def _row_notes(empty: Bools, kept: Bools, counts: Floats | None) -> list[str]:
-    notes = []
-    for rows, cause in ((empty & kept, "no value at all"), (~kept, 'gaps (missing="drop")')):
-        if number := int(np.count_nonzero(rows) if counts is None else counts[rows].sum()):
-            notes.append(f"{counted(number, 'row')} with {cause} took no part.")
-    return notes
+def _excluded(whole: pd.DataFrame, takes_part: Bools, schema: Schema) -> Excluded | None:
+    if takes_part.all():
+        return None
+    cells = read_own_rows(whole[~takes_part], schema.used, schema.missing, lenient=True)
+    return Excluded(whole.index.copy(), takes_part, cells)

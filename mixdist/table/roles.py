@@ -25,6 +25,7 @@ class Role:
     kind: Kind | None = None
     levels: list[Any] | None = None
     named: bool = False
+    weight: float = 1.0
 
 
 def as_names(given: Any) -> list[Hashable]:

@@ -1,6 +1,6 @@
 """What was learnt of each column. It is frozen, and replayed on new rows."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -13,6 +13,13 @@ from mixdist.table.quantities import Unit
 
 Missing = Literal["skip", "level", "drop", "raise"]
 
+# Why a column is left out.
+IDENTIFIER = "identifier"
+NO_VALUES = "no values"
+WEIGHTLESS = "column weight 0"
+CONSTANT = "constant"
+CONSTANT_WHERE_COMPLETE = "constant in complete rows"  # its missing values still drop rows
+
 
 @dataclass(frozen=True, eq=False)
 class Column:
@@ -21,6 +28,7 @@ class Column:
     `levels` are in coding order: an ordinal column's whole scale, or a nominal column's labels
     sorted, with None last if gaps are a level. `counts` are their weights. `declared` says
     that no other value is allowed. `shown` is a Categorical's own order, for display.
+    Under `places_unseen`, a level that no fitted row had is placed by the order of levels.
     A numeric column has a `unit` and the range from `low` to `high` instead.
     """
 
@@ -34,6 +42,7 @@ class Column:
     unit: Unit = field(default_factory=Unit)
     low: float = np.nan
     high: float = np.nan
+    places_unseen: bool = False
 
     @property
     def is_empty(self) -> bool:
@@ -74,6 +83,23 @@ class Schema:
         """The columns that take part."""
         return [column for name, column in self.columns.items() if name not in self.left_out]
 
+    @property
+    def needed(self) -> list[Column]:
+        """The columns that new rows must have: those used, and any others that drop rows."""
+        reasons = (None, CONSTANT_WHERE_COMPLETE)
+        return [each for name, each in self.columns.items() if self.left_out.get(name) in reasons]
+
     def without(self, reasons: Mapping[Hashable, str]) -> "Schema":
-        """The same schema with more columns left out."""
-        return Schema(self.columns, {**reasons, **self.left_out}, self.missing)
+        """The same schema with more columns left out, none of whose values it keeps."""
+        blanks = {
+            name: Column(name, self.columns[name].kind, self.columns[name].gaps)
+            for name, reason in reasons.items()
+            if reason != CONSTANT_WHERE_COMPLETE
+        }
+        return Schema({**self.columns, **blanks}, {**reasons, **self.left_out}, self.missing)
+
+    def recounted(self, columns: Iterable[Column]) -> "Schema":
+        """The same schema with new counts for some columns, which may have left them empty."""
+        new = {column.name: column for column in columns}
+        empty = {name: NO_VALUES for name, column in new.items() if column.is_empty}
+        return Schema({**self.columns, **new}, self.left_out, self.missing).without(empty)

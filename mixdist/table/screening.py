@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 
 import numpy as np
 
 from mixdist.arrays import Floats
 from mixdist.errors import MixdistError, listing
 from mixdist.table.labels import Labelled
+from mixdist.table.schema import Column
 
 _ROWS_TO_JUDGE = 20
 _NEARLY_ALL = 0.9
+_MANY_LABELS = 30  # more than any list of answers that a small sample would exhaust
 _MANY_VALUES = 10
 _MANY_FRACTIONS = 4
 _LABELS_TO_READ = 2000
@@ -21,6 +23,7 @@ _ID_NAME = re.compile(
     r"|^(case|customer|patient|person|record|resp|respondent|row|subject|user)id$)"
     r"|[a-z](Id|ID)$"
 )
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w\w+")
 _NUMBER = re.compile(r"[-+\u2212]?[$€£¥]?\s?[-+]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?\s?[%$€£¥]?")
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _FRACTION = re.compile(r"[.,]\d")
@@ -34,32 +37,36 @@ _DATE = re.compile(
 )
 _GAP_MARKS = frozenset({"nan", "nat", "<na>", "na", "n/a", "#n/a", "null", "?", "."})
 
-
-def is_text_identifier(found: Labelled) -> bool:
-    """Whether nearly every row has a label of its own."""
-    pairs = zip(found.labels, found.counts, strict=False)
-    filled = [count for label, count in pairs if str(label).strip()]
-    rows = sum(filled)
-    return bool(rows >= _ROWS_TO_JUDGE and np.count_nonzero(filled) >= _NEARLY_ALL * rows)
+# Counts the different values of a whole column, of which only a digest is at hand.
+Census = Callable[[], int] | None
 
 
-def is_number_identifier(name: Hashable, values: Floats, copies: Floats | None) -> bool:
-    """Whether all-different whole numbers count the rows off, or are named like an id."""
-    if copies is not None:
-        values, copies = values[copies > 0], copies[copies > 0]
-    named_so = _ID_NAME.search(str(name).strip())
-    if len(values) < _ROWS_TO_JUDGE or not (
-        named_so
-        or (np.fmin.reduce(values) in (0, 1) and np.fmax.reduce(values) >= _ROWS_TO_JUDGE - 1)
-    ):
+def is_text_identifier(found: Labelled, census: Census) -> bool:
+    """Whether the labels name persons or things: they seldom repeat, or are e-mail addresses."""
+    filled = [
+        (str(label).strip(), count)
+        for label, count in zip(found.labels, found.counts, strict=False)
+        if count and str(label).strip()
+    ]
+    rows = sum(count for _, count in filled)
+    if rows < _ROWS_TO_JUDGE:
         return False
-    filled = ~np.isnan(values)
-    present = values[filled]
-    if len(present) < _ROWS_TO_JUDGE or (copies is not None and copies[filled].max() > 1):
+    read = filled[:_LABELS_TO_READ]
+    if sum("@" in label and bool(_EMAIL.fullmatch(label)) for label, _ in read) > len(read) / 2:
+        return True
+    labels = census() if census else len(filled)
+    return bool(labels >= _NEARLY_ALL * rows or (labels > rows / 2 and labels >= _MANY_LABELS))
+
+
+def is_number_identifier(column: Column, values: Floats, rows: float, census: Census) -> bool:
+    """Whether all-different whole numbers count off the `rows`, or are named like an id."""
+    is_run = column.low in (0, 1) and column.high - column.low == rows - 1
+    if rows < _ROWS_TO_JUDGE or not (is_run or _ID_NAME.search(str(column.name).strip())):
         return False
-    if not named_so and np.ptp(present) != len(present) - 1:
+    present = values[~np.isnan(values)]
+    if (present != np.floor(present)).any():
         return False
-    return bool((present == np.floor(present)).all() and np.diff(np.sort(present)).all())
+    return bool((census() if census else np.count_nonzero(np.diff(np.sort(present))) + 1) == rows)
 
 
 def screen_text(found: Labelled, name: Hashable) -> list[str]:

@@ -44,7 +44,8 @@ def match_levels(labels: Sequence[Any], levels: Sequence[Any], *, digits: bool) 
     """The code of each label among `levels`: GAP for a blank, UNKNOWN if none fits.
 
     An exact match comes first, then one up to spaces and Unicode form, then one up to letter
-    case. A number matches its digits as text; with `digits`, text matches a number too.
+    case. A number matches its digits as text; with `digits`, text matches a number too. The
+    text "True" always matches True.
     """
     exact = {level: code for code, level in enumerate(levels)}
     if all(label in exact for label in labels):
@@ -55,7 +56,7 @@ def match_levels(labels: Sequence[Any], levels: Sequence[Any], *, digits: bool) 
     tidied: dict[str, int] = {}
     folded: dict[str, int] = {}
     for code, level in enumerate(levels):
-        if isinstance(level, str) or digits:
+        if isinstance(level, str | bool) or digits:
             text = tidy(str(level))
             tidied[text] = UNKNOWN if text in tidied else code
             folded[text.casefold()] = UNKNOWN if text.casefold() in folded else code

@@ -95,6 +95,32 @@ def refuse_rows(
         )
 
 
+def weighted_rows(
+    frame: pd.DataFrame, weights: Any, freq_weights: Any
+) -> tuple[Bools, Floats | None, Floats | None]:
+    """Which rows do not have the weight 0, and their sampling weights and frequencies."""
+    both = (
+        read_weights(frame, weights, "weights"),
+        read_weights(frame, freq_weights, "freq_weights"),
+    )
+    has_weight = np.ones(len(frame), dtype=bool)
+    for each in both:
+        if each is not None:
+            has_weight &= each != 0
+    sampling, frequencies = (None if each is None else each[has_weight] for each in both)
+    return has_weight, sampling, frequencies
+
+
+def counted_rows(
+    index: pd.Index, takes_part: Bools, sampling: Floats | None, frequencies: Floats | None
+) -> Floats:
+    """How many rows each row stands for, or 0. Only a row that takes part needs a weight."""
+    for argument, given in (("freq_weights", frequencies), ("weights", sampling)):
+        if given is not None:
+            refuse_rows(index, np.isnan(given) & takes_part, f"{argument} is missing")
+    return takes_part.astype(float) if frequencies is None else np.where(takes_part, frequencies, 0)
+
+
 def rescaled(sampling: Floats, copies: Floats) -> Floats:
     """The weight of one copy of each row, such that all copies sum to their number.
 
@@ -129,7 +155,7 @@ def _simple_multiple(ratios: Floats) -> int:
 def read_column_weights(
     frame: pd.DataFrame, given: Mapping[Any, float] | pd.Series | None
 ) -> dict[Hashable, float]:
-    """The weights of the columns that have one other than 1."""
+    """The weight of each column that was given one."""
     if given is None:
         return {}
     if not isinstance(given, Mapping | pd.Series):
@@ -141,7 +167,7 @@ def read_column_weights(
                 f"column_weights gives {name!r} the weight {weight!r}. It must be a "
                 "number from 0 to 1e100."
             )
-    return {name: float(weight) for name, weight in given.items() if weight != 1}
+    return {name: float(weight) for name, weight in given.items()}
 
 
 def _called(given: object, argument: str) -> str:

@@ -74,7 +74,8 @@ def awkward_tables():
     towns = pd.DataFrame({"town": pd.Categorical(range(12))})
     yield "all distances tied", towns, {}
     yield "all distances tied, with copies", towns, {"freq_weights": counts_for(towns)}
-    yield "nothing shared", pd.DataFrame(np.kron(np.eye(3), [[1], [2]])).replace(0, np.nan), {}
+    apart = np.vstack([np.kron(np.eye(3), [[1], [2]]), [1, 2, 1]])
+    yield "nothing shared but by one row", pd.DataFrame(apart).replace(0, np.nan), {}
     yield "numbers alone", table[["x0", "x1"]].dropna(), {}
     yield "one heavy row", table, {"weights": [1e300] + [1e-300] * 23}
     yield "weights of all sizes", table, {"weights": 10 ** rng.uniform(-30, 30, 24)}

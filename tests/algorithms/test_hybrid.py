@@ -93,7 +93,7 @@ def test_a_small_cluster_survives_the_sample():
         {"x": list("abcdefghi")},
         {"x": np.arange(9.0) ** 2},
         {"x": [0, 0, 0, 0, 0, 1, 1e9], "same": 3},
-        {"x": [1, 2, None, None], "y": [None, None, "a", "b"]},
+        {"x": [1, 2, None, None, 1], "y": [None, None, "a", "b", "b"]},
         {"x": np.arange(12.0) / 3, "y": [0.5, 7] + [None] * 10},
     ],
 )

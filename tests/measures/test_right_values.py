@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose
 import mixdist as md
 
 RIGHT = json.loads(Path(__file__).with_name("right_values.json").read_text())
+BLIND = "degenerate/burnaby"
 
 
 def table(name, columns=None):
@@ -39,10 +40,21 @@ def learnt(step):
     return md.learn(table(step["table"], step["columns"]), measure=measure)
 
 
-@pytest.mark.parametrize("case", RIGHT["cases"], ids=lambda case: case["id"])
+def test_a_measure_that_sees_nothing_is_refused():
+    (case,) = [case for case in RIGHT["cases"] if case["id"] == BLIND]
+    assert not any(case["condensed"])
+    with pytest.raises(md.MixdistError, match=r"'burnaby' sees no difference.*'p', 'q', 'r'"):
+        md.dist(table(case["table"], case["columns"]), measure="burnaby")
+
+
+@pytest.mark.parametrize(
+    "case", [case for case in RIGHT["cases"] if case["id"] != BLIND], ids=lambda case: case["id"]
+)
 def test_distances(case):
     frame, options = table(case["table"], case["columns"]), dict(case["options"])
     weights = dict(zip(case["columns"], options.pop("weights", []), strict=False))
+    if case["measure"] == "udm":  # in these values the column of weight 0 still trains the measure
+        weights = {name: weight or 1e-30 for name, weight in weights.items()}
     keywords = {"measure": md.measure(case["measure"], **options), "column_weights": weights}
 
     close(md.dist(frame, **keywords).condensed, case["condensed"])

@@ -8,6 +8,7 @@ import pytest
 
 import mixdist as md
 from mixdist.saving.archive import VERSION
+from mixdist.saving.files import FORMATS
 from tests.saving import specimens
 
 RECORDS = {
@@ -49,11 +50,9 @@ def test_a_released_file_is_reported(name, tmp_path):
 
 
 def test_the_files_of_this_version_use_every_tag_and_algorithm():
-    from mixdist.saving.files import _FORMS
-
     used, paths = set(), [path for path in RECORDS if path.parent.name == f"version_{VERSION}"]
     for path in paths:
         with zipfile.ZipFile(path) as file:
             used |= tags(json.loads(file.read("result.json"))["contents"])
-    assert used >= {*_FORMS, "member", "same", "float"}
+    assert used >= {*FORMATS[VERSION].forms, "member", "same", "float"}
     assert {RECORDS[path]["algorithm"] for path in paths} >= set(md.list_algorithms().index)

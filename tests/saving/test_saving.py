@@ -151,8 +151,8 @@ def rewritten(path, change):
 
 
 def test_bad_files_are_told_apart(saved):
-    with pytest.raises(md.MixdistError, match=r"version 2.*newer mixdist"):
-        md.load(rewritten(saved, lambda document: document.update(version=2)))
+    with pytest.raises(md.MixdistError, match=r"version 99.*newer mixdist"):
+        md.load(rewritten(saved, lambda document: document.update(version=99)))
     saved.write_bytes(saved.read_bytes()[:-200])
     with pytest.raises(md.MixdistError, match="truncated or damaged"):
         md.load(saved)

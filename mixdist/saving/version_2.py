@@ -1,0 +1,18 @@
+"""Format version 2: version 1, with how the result was made and two more rules of prediction."""
+
+from mixdist.algorithms.predictor import Predictor
+from mixdist.saving import version_1
+from mixdist.saving.codec import Format, record
+from mixdist.saving.values import VALUES
+from mixdist.table.schema import Column
+
+RESULT = version_1.RESULT | {
+    "seed": "seed",
+    "column_weights": "column_weights",
+    "release": "version",
+}
+MODELS = version_1.MODELS | {
+    "column": record(Column, version_1.COLUMN | {"places_unseen": "places_unseen"}),
+    "predictor": record(Predictor, version_1.PREDICTOR | {"pinned": "pinned"}),
+}
+FORMAT = Format(RESULT, MODELS | VALUES, {})
