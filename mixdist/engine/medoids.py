@@ -12,23 +12,46 @@ from mixdist.engine.sampling import thin
 from mixdist.workers import Workers
 
 MEDOID_SAMPLE = 5000  # a larger cluster's medoid is that of a sample
-_BLOCK_SHARE = 0.05
+_FEW_GAPS = 0.2  # past this share of cells, thin medoids lose much of the clusters
 _ROWS_FOR_BLOCKS = 1000
 
 
 def well_filled(rows: Rows, weights: Floats, at_least: int = 1) -> Ints:
-    """The rows that are fit to be medoids.
+    """The rows that PAM may take as medoids.
 
-    Skipping gaps makes a nearly empty row look central, though it says little of its cluster.
-    So a row must be in the best filled quarter. Or, if it has over a quarter as many values as
-    those, its gaps may be by design, as when a block of questions was skipped.
+    Skipping gaps makes a thin row look central, though it says little of its cluster. With few
+    gaps the harm is modest, so all rows serve, as in R, but the nearly empty: those with a
+    third of the usual values or fewer. With many gaps, or many such rows, only the fullest serve.
+    """
+    filled, shares = rows.presence.sum(axis=0), weights / weights.sum()
+    bare = 3 * filled <= _usual(filled, shares)
+    many_gaps = np.einsum("i,i", filled, shares) < (1 - _FEW_GAPS) * rows.width
+    if many_gaps or _is_group(bare, shares) or len(rows) - bare.sum() < at_least:
+        return _fullest(rows, weights, at_least)
+    return np.flatnonzero(~bare)
+
+
+def _usual(filled: Ints, shares: Floats) -> int:
+    """The upper quartile of the number of values in a row."""
+    return int(np.bincount(filled, shares).cumsum().searchsorted(0.75))
+
+
+def _is_group(marked: Bools, shares: Floats) -> Bools:
+    """Whether the marked rows are more than strays: a twentieth of the weight, and five rows."""
+    weight = np.einsum("...j,j", marked, shares)
+    return np.asarray((weight >= 0.05) & (marked.sum(axis=-1) >= 5))
+
+
+def _fullest(rows: Rows, weights: Floats, at_least: int = 1) -> Ints:
+    """The best filled quarter of the rows, and those whose gaps may be by design.
+
+    The latter, as when a block of questions was skipped, need over a quarter as many values.
     """
     if not rows.has_gaps.any():
         return np.arange(len(rows))
     presence, shares = rows.presence, weights / weights.sum()
     filled = presence.sum(axis=0)
-    needed = np.bincount(filled, shares).cumsum().searchsorted(0.75)
-    needed = min(needed, np.sort(filled)[-at_least])
+    needed = min(_usual(filled, shares), np.sort(filled)[-at_least])
     firsts, pattern = distinct_rows(rows.with_gaps_marked(0))
     by_design = _by_design(presence[:, firsts], presence, shares)[pattern]
     return np.flatnonzero((filled >= needed) | (by_design & (4 * filled > needed)))
@@ -48,8 +71,8 @@ def _by_design(patterns: Bools, presence: Bools, shares: Floats) -> Bools:
     for part in blocks(len(found), 1024):
         own = patterns[:, part].T
         follows = (~own @ sampled == 0) & (2 * sampled.sum(axis=0) >= own.sum(axis=1)[:, None])
-        enough = np.maximum(_BLOCK_SHARE, 2 * by_chance[part])
-        found[part] = (np.einsum("ij,j->i", follows, shares) >= enough) & (follows.sum(axis=1) >= 5)
+        enough = np.einsum("ij,j->i", follows, shares) >= 2 * by_chance[part]
+        found[part] = enough & _is_group(follows, shares)
     return found
 
 
@@ -75,7 +98,7 @@ def find_medoids(
     for members in members_of(labels, k):
         sample, standing = thin(weights[members], MEDOID_SAMPLE, np.random.default_rng(0))
         among = rows.take(members[sample])
-        candidates = well_filled(among, standing)
+        candidates = _fullest(among, standing)
         totals = distance_totals(distance, among.take(candidates), among, standing, workers)
         medoids.append(members[sample[candidates[first_least(totals)]]])
     return np.array(medoids)

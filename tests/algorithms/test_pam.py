@@ -124,3 +124,32 @@ def test_many_rows_that_broke_off_at_the_same_question_are_no_medoids():
 def test_thin_rows_serve_when_too_few_are_well_filled():
     table = planted(12, gaps=0.5)
     assert fit(table, 11).labels.nunique() == 11
+
+
+def animals():
+    """Six yes/no traits of 20 animals, with 5 gaps (Kaufman and Rousseeuw 1990)."""
+    rows = """111121 121122 212112 111112 212222 212122 222121 222211 212221 121111
+              1122.1 112121 212.22 112111 1111.1 212222 212122 1121.1 111.12 212221"""
+    table = pd.DataFrame(map(list, rows.split())).add_prefix("trait")
+    return table.mask(table == ".").astype("category")
+
+
+@pytest.mark.parametrize(
+    ("k", "in_r"), [(2, 0.1825), (3, 0.135833), (4, 0.105833), (6, 0.063333), (8, 0.03)]
+)
+def test_a_few_gaps_leave_the_objective_as_low_as_that_of_r(k, in_r):
+    """R's is `pam(daisy(animals, "gower"), k)$objective["swap"]`."""
+    assert fit(animals(), k).objective / 20 <= 1.01 * in_r
+
+
+@pytest.mark.parametrize("gaps", [0.03, 0.15])
+def test_with_scattered_gaps_no_swap_with_any_row_helps(gaps):
+    table = planted(60, nominal=6, gaps=gaps)
+    assert_no_swap_helps(fit(table, 5), square(table, "gower"), np.ones(len(table)))
+
+
+@pytest.mark.parametrize("answers", [1, 3])
+def test_a_nearly_empty_row_among_few_gaps_is_no_medoid(answers):
+    table = planted(100, nominal=6, gaps=0.04)
+    table.iloc[:3, answers:] = np.nan
+    assert fit(table, 4).details["medoids"].min() >= 3
