@@ -8,12 +8,13 @@ from mixdist.algorithms.frequencies import Frequencies, level_costs
 from mixdist.algorithms.loop import Init, best_of_starts, best_run, wants_refill
 from mixdist.algorithms.problem import Problem
 from mixdist.algorithms.starts import check_init, choose_starts
-from mixdist.arrays import Ints
+from mixdist.arrays import Floats, Ints
 from mixdist.engine.costs import LookupCosts
 from mixdist.engine.online import sweep_by_entropy
 from mixdist.engine.partition import Partition
 from mixdist.engine.rows import Rows
 from mixdist.errors import check_choice
+from mixdist.measures.counts import divide
 from mixdist.measures.formulas import x_log_x
 
 
@@ -67,12 +68,18 @@ def _online(
         moved, passes = sweep_by_entropy(partition, rng.permutation(len(problem))), passes + 1
     partition.refill(problem.weights)  # rows too light to gain by moving leave clusters empty
 
-    sizes, counts = partition.sizes, partition.counts
-    by_slot = x_log_x(sizes + 1) - x_log_x(sizes) - x_log_x(counts + 1) + x_log_x(counts)
+    # Entropy is concave, so a fitted row is cheapest where it is if priced at its weight or less.
+    sizes, weight = partition.sizes, min(problem.weights.min(), 1)
+    by_slot = _growth(sizes, weight) - _growth(partition.counts, weight)
     costs = level_costs(problem.encoded, by_slot, sizes)
     return Clustering(
         partition.labels, _entropy(partition), costs, partition.modes(), not moved, passes
     )
+
+
+def _growth(counts: Floats, weight: float) -> Floats:
+    """How much n ln n grows for each unit of an added `weight`, however small that is."""
+    return np.log(counts + weight) + counts / weight * np.log1p(divide(np.array(weight), counts))
 
 
 class _LogShares(Frequencies[LookupCosts]):
