@@ -2,15 +2,17 @@
 
 import numbers
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mixdist.algorithms.collapse import best_uncollapsed
 from mixdist.algorithms.definition import Clustering, Deferred, register_algorithm
 from mixdist.algorithms.fit import Fit
 from mixdist.algorithms.frequencies import Frequencies, level_costs
-from mixdist.algorithms.loop import Init, best_of_starts
+from mixdist.algorithms.loop import Init
 from mixdist.algorithms.problem import Problem
 from mixdist.algorithms.profiles import by_column
 from mixdist.algorithms.weighting import inverse_weights
@@ -46,14 +48,20 @@ def scc(
         a level a costs w^theta (1 - 2 P(a) + sum of P^2)
         w is proportional to (the members' mean of that bracket)^(-1 / (theta - 1))
 
-    `theta` may be anything but 1, and 0 switches the weights off.
+    `theta` may be anything but 1, and 0 switches the weights off. Where a few clusters absorb the
+    rest, the fit is made again, with a note: the whole table's mean of that bracket is added to
+    the members', and the objective is the sum of the rows' costs. Rows given as `init` and
+    `empty="keep"` get the published procedure alone.
     """
     if not isinstance(theta, numbers.Real) or theta == 1 or not abs(theta) <= 50:
         raise MixdistError(f"theta must be a number from -50 to 50 other than 1, not {theta!r}.")
-    found = best_of_starts(_Subspaces(problem, theta), k, rng, init, max_iter, empty)
-    return replace(
-        found, notes=("scc is experimental: it does not reproduce its published results.",)
-    )
+    models = [
+        (_Subspaces(problem, theta), ""),
+        (_Restrained(problem, theta), "smoothed weights, and an objective that counts every row"),
+    ]
+    found = best_uncollapsed(models, k, rng, init, max_iter, empty)
+    note = "scc is experimental: it does not reproduce its published results."
+    return replace(found, notes=(note, *found.notes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +77,11 @@ class _Subspaces(Frequencies[_State]):
         super().__init__(problem)
         self.theta = theta
 
+    @cached_property
+    def smoothing(self) -> float:
+        """What is added to each dispersion: here only enough to keep the weights finite."""
+        return 1e-4
+
     def learn(self, partition: Partition) -> _State:
         rows, sizes = partition.rows, partition.sizes.copy()
         shares, even = divide(partition.counts, sizes), 1 / rows.sizes[:, None]
@@ -83,7 +96,7 @@ class _Subspaces(Frequencies[_State]):
             bandwidths * even[rows.column_of_slot] + (1 - bandwidths) * shares
         )
         gaps = 1 - 2 * smoothed + rows.sum_by_column(smoothed**2)[rows.column_of_slot]
-        weights = inverse_weights(rows.sum_by_column(shares * gaps) + 1e-4, self.theta)
+        weights = inverse_weights(rows.sum_by_column(shares * gaps) + self.smoothing, self.theta)
         return _State(
             gaps, np.maximum(weights, 1e-300 ** (1 / max(abs(self.theta), 1))), bandwidths, sizes
         )
@@ -103,6 +116,18 @@ class _Subspaces(Frequencies[_State]):
             "weights": by_column(state.weights),
             "bandwidths": Deferred(_by_cluster, state.bandwidths),
         }
+
+
+class _Restrained(_Subspaces):
+    """As published, a pure column takes all the weight, and a cluster of one row costs nothing."""
+
+    @cached_property
+    def smoothing(self) -> float:
+        purity = self.whole.rows.sum_by_column((self.whole.counts / self.whole.sizes) ** 2)
+        return max(float(1 - purity.mean()), 1e-4)
+
+    def objective(self, partition: Partition, state: Rows | _State, cost: float) -> float:
+        return cost
 
 
 def _by_cluster(values: Floats, fit: Fit) -> pd.Series:

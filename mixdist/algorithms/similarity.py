@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from mixdist.algorithms.collapse import best_uncollapsed
 from mixdist.algorithms.definition import Clustering, register_algorithm
 from mixdist.algorithms.kmodes import Prototypes
-from mixdist.algorithms.loop import Init, best_of_starts, best_run, wants_refill
+from mixdist.algorithms.loop import Init, best_run, wants_refill
 from mixdist.algorithms.problem import Problem
 from mixdist.algorithms.profiles import ProfileModel, Profiles, by_column
 from mixdist.algorithms.starts import choose_members
@@ -55,7 +56,7 @@ def cil(
     across clusters. `update="online"` moves the table's rows one at a time, as the paper does;
     the result then depends on their order, and equal rows may be split.
     """
-    return _run(_Cil, problem, k, rng, update, init, max_iter, empty)
+    return _run([(_Cil(problem), "")], k, rng, update, init, max_iter, empty)
 
 
 @register_algorithm(
@@ -81,12 +82,22 @@ def woc(
     """As `cil`, but each cluster weights a column by how compact and how unlike the rest it is.
 
     Under a measure, two levels are as similar as 1 - T / Tmax, where Tmax is the greatest entry of
-    all the level tables. A small cluster is then often absorbed, most of all in batch. It is
-    refilled with one row, and the result says that it did not converge.
+    all the level tables.
+
+    A cluster whose weight runs onto a few columns can absorb the others. In batch, such a fit is
+    made again, with a note: similarity is then to the cluster's mean, not to its members, and the
+    weights are shrunk 80% of the way to equal or, if that fails too, all the way. Rows given as
+    `init`, `empty="keep"` and `update="online"` get the published procedure alone.
     """
     if problem.measure:
         problem.split_measure("woc")
-    return _run(_Woc, problem, k, rng, update, init, max_iter, empty)
+    models: list[tuple[_Similarity, str]] = [
+        (_Woc(problem), ""),
+        # At 0.5, a quarter of the fits that collapsed on labelled tables did so again.
+        (_Restrained(problem, 0.8), "similarity to cluster means, and weights shrunk by 80%"),
+        (_Restrained(problem, 1), "similarity to cluster means, and equal weights"),
+    ]
+    return _run(models, k, rng, update, init, max_iter, empty)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +133,10 @@ class _Similarity(ProfileModel[_State]):
         greatest = max(table.max() for table in tables) or 1
         return LevelTables([1 - table / greatest for table in tables])
 
+    def similarities(self, shares: Floats) -> Floats:
+        """Slots by clusters: each level's mean similarity to the members."""
+        return self.likeness.times(shares)
+
     def start(self, rows: Rows) -> _State:
         weights = np.repeat(self.first_weights()[:, None], len(rows), axis=1)
         return _State(self.profiles_of(rows), weights, np.ones(len(rows), dtype=bool))
@@ -129,7 +144,7 @@ class _Similarity(ProfileModel[_State]):
     def costs(self, state: _State) -> Costs:
         rows, means = self.problem.encoded, state.profiles.means
         parts = len(rows.codes) + bool(len(means))
-        similar = state.weights[rows.column_of_slot] * self.likeness.times(state.profiles.shares)
+        similar = state.weights[rows.column_of_slot] * self.similarities(state.profiles.shares)
         base = np.where(state.alive, 1, np.inf)
         levels = LookupCosts(-similar / parts, means[:0], means[:0], base=base)
         if not len(means):
@@ -181,6 +196,25 @@ class _Woc(_Similarity):
         return {"weights": by_column(state.weights)}
 
 
+class _Restrained(_Woc):
+    """WOC with neither cause of its collapse. `evenness` of each weight is shared out equally."""
+
+    def __init__(self, problem: Problem, evenness: float) -> None:
+        super().__init__(problem)
+        self.evenness = evenness
+
+    def similarities(self, shares: Floats) -> Floats:
+        # 1 less the squared distance from the mean, as in k-means. The mean similarity to the
+        # members is lower by their spread, so a tight cluster takes the rows of a loose one.
+        rows, to_members = self.problem.encoded, self.likeness.times(shares)
+        spread = (1 - rows.sum_by_column(shares * to_members)) / 2
+        return rows.without_gaps(to_members + spread[rows.column_of_slot])
+
+    def next_weights(self, partition: Partition, profiles: Profiles, weights: Floats) -> Floats:
+        learnt = super().next_weights(partition, profiles, np.full_like(weights, 1 / len(weights)))
+        return (1 - self.evenness) * learnt + self.evenness / len(weights)
+
+
 def _numeric_merit(partition: Partition, means: Floats) -> Floats:
     """The Hellinger distance between a normal inside and one outside, times the compactness."""
     sums, inside = partition.sums
@@ -204,8 +238,7 @@ def _numeric_merit(partition: Partition, means: Floats) -> Floats:
 
 
 def _run(
-    sort: type[_Similarity],
-    problem: Problem,
+    models: list[tuple[_Similarity, str]],
     k: int,
     rng: np.random.Generator,
     update: str,
@@ -215,10 +248,11 @@ def _run(
 ) -> Clustering:
     check_choice("update", update, ["batch", "online"])
     if update == "batch":
-        return best_of_starts(sort(problem), k, rng, init, max_iter, empty)
+        return best_uncollapsed(models, k, rng, init, max_iter, empty)
+    published, problem = models[0][0], models[0][0].problem
     problem.require_all_rows('update="online"', 'Pass update="batch".')
-    refill, model = wants_refill(max_iter, empty), sort(problem.unmerged())
-    members = choose_members(sort(problem).starter, k, init, rng)
+    refill, model = wants_refill(max_iter, empty), type(published)(problem.unmerged())
+    members = choose_members(published.starter, k, init, rng)
     starts = [model.problem.inverse[problem.firsts[chosen]] for chosen in members]
     found = best_run(
         model.problem, k, starts, lambda start: _online(model, start, max_iter, refill)

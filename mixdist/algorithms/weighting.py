@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from mixdist.algorithms.collapse import best_uncollapsed
 from mixdist.algorithms.definition import Clustering, register_algorithm
 from mixdist.algorithms.kmodes import Prototypes, wants_mode
 from mixdist.algorithms.loop import Init, best_of_starts
@@ -46,21 +47,27 @@ def wkm(
         weight is proportional to (dispersion + smoothing)^(-1 / (beta - 1))
 
     `scope` is `"global"` or `"cluster"`, for one set of weights or one for each cluster.
-    `smoothing="auto"` is the mean dispersion of the whole table. With 0, global weights often
-    cycle and per-cluster ones collapse onto one column. Gaps lower a column's dispersion, and so
-    raise its weight.
+    `smoothing="auto"` is the mean dispersion of the whole table. Per cluster it is a kth of that,
+    raised with a note where a few clusters absorb the rest, unless `init` gives rows or
+    `empty="keep"`. With 0, global weights often cycle and per-cluster ones collapse onto one
+    column. Gaps lower a column's dispersion, and so raise its weight.
     """
     check_choice("scope", scope, ["global", "cluster"])
     if problem.measure:
         problem.split_measure("wkm")
     plain = Prototypes.plain(problem, by_mode=wants_mode(problem, center, "wkm"))
     model = Weighted(plain, check_above("beta", beta, 1), per_cluster=scope == "cluster")
+    models = [(model, "")]
     if isinstance(smoothing, str):
         check_choice("smoothing", smoothing, ["auto"])
         model.smoothing = model.mean_dispersion() / (k if model.per_cluster else 1)
+        for times in (k, 10 * k) if model.per_cluster else ():  # the last nearly evens the weights
+            smoother = Weighted(plain, model.beta, per_cluster=True)
+            smoother.smoothing = times * model.smoothing
+            models.append((smoother, f"{times} times the smoothing"))
     elif not isinstance(smoothing, numbers.Real) or smoothing != 0:
         model.smoothing = check_above("smoothing", smoothing, 0)
-    return best_of_starts(model, k, rng, init, max_iter, empty)
+    return best_uncollapsed(models, k, rng, init, max_iter, empty)
 
 
 @register_algorithm(
