@@ -3,6 +3,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+import sklearn
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, KFold
@@ -93,3 +94,22 @@ def test_coordinates_take_their_names_from_an_earlier_step():
     assert names.tolist() == ["pet[0]", "pet[1]", "age"]
     estimator_checks.check_transformer_get_feature_names_out("Embedder", Embedder())
     estimator_checks.check_transformer_get_feature_names_out_pandas("Embedder", Embedder())
+
+
+@pytest.mark.parametrize("routing", [False, True])
+def test_a_pipeline_scores_with_or_without_metadata_routing(routing):
+    table = md.datasets.load("zoo")
+    expected = md.fit(table, k=2).evidence(table)
+    with sklearn.config_context(enable_metadata_routing=routing):
+        pipeline = make_pipeline(Clusterer(2))
+        assert pipeline.fit(table).score(table) == expected
+        search = GridSearchCV(pipeline, {"clusterer__n_clusters": [2, 3]}, cv=2).fit(table)
+    assert np.isfinite(search.cv_results_["mean_test_score"]).all()
+
+
+def test_whole_weights_in_a_score_are_repeated_rows():
+    table = md.datasets.load("zoo")
+    fitted, counts = Clusterer(3).fit(table), np.arange(len(table)) % 3
+    repeated = fitted.score(table.loc[table.index.repeat(counts)])
+    assert fitted.score(table, sample_weight=counts) == pytest.approx(repeated)
+    assert repeated != pytest.approx(fitted.score(table))

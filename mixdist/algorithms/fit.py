@@ -21,7 +21,7 @@ from mixdist.measures.view import BinnedView, NumericView, View
 from mixdist.measures.warping import WarpedView
 from mixdist.table.frames import trimmed
 
-_FEW_ANSWERED = 0.1  # of a cluster's weight; a center of fewer rows does not describe the cluster
+FEW_ANSWERED = 0.1  # of a cluster's weight; a center of fewer rows does not describe the cluster
 
 
 def by_falling_size(sizes: Floats | Ints, labels: Ints) -> Ints:
@@ -230,7 +230,7 @@ class Fit:
                 centers[column.name] = column.unit.restore(np.array(medians))
         for name, base in self.bases.items():
             is_users_own = (base == 0) & self._has_given_starts
-            if (is_thin := (base < _FEW_ANSWERED * self.sizes) & ~is_users_own).any():
+            if (is_thin := (base < FEW_ANSWERED * self.sizes) & ~is_users_own).any():
                 centers[name] = centers[name].mask(is_thin)
         return centers.rename_axis(index="cluster")
 

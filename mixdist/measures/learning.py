@@ -45,7 +45,7 @@ def learn_measure(
     if fitted.blind_to and len(fitted.blind_to) == sum(column.varies for column in columns):
         raise MixdistError(
             f"The measure {measure.name!r} sees no difference between the values of "
-            f'{listing(fitted.blind_to)}, so it would put all rows at distance 0. Use "udm" or '
+            f'{listing(fitted.blind_to)}, so all its distances are equal to 0. Use "udm" or '
             '"hamming".'
         )
     return fitted

@@ -11,7 +11,7 @@ from mixdist.report.comparison_gallery import ComparisonGallery
 from mixdist.report.fit_gallery import FitGallery, TableGallery
 from mixdist.report.formats import decimals, percent
 from mixdist.report.gallery import Kind
-from mixdist.report.highlights import highlights, with_mean_texts
+from mixdist.report.highlights import highlights
 from mixdist.report.outline import Outline, Section
 from mixdist.report.page import Part
 
@@ -37,7 +37,7 @@ def fit_chapters(
     profiles: list[Part] = [partial(kinds["profile"].draw, page=_PROFILE_INCHES)]
     checks = _plots(kinds, "silhouette", "map")
     if len(gallery.sizes) > 1:
-        profiles.insert(0, highlights(with_mean_texts(gallery.profile, gallery.schema)))
+        profiles.insert(0, highlights(gallery.shown_profile))
         if isinstance(gallery, FitGallery):
             checks = [*_diagnostics(gallery.examination, runs), *checks]
     return {

@@ -12,7 +12,7 @@ from mixdist.diagnostics.examination import RESAMPLED_ROWS, Examination
 from mixdist.diagnostics.silhouette import row_widths
 from mixdist.diagnostics.sketch import MAPPED_ROWS, Sketch
 from mixdist.report.gallery import Kind, chosen, one
-from mixdist.report.highlights import with_mean_texts
+from mixdist.report.highlights import with_mean_texts, without_thin_bases
 from mixdist.report.measure_gallery import MeasureGallery
 from mixdist.report.plots.canvas import Canvas
 from mixdist.report.plots.criteria import plot_criterion
@@ -68,6 +68,11 @@ class TableGallery:
         }
 
     @property
+    def shown_profile(self) -> pd.DataFrame:
+        """The profile as plots and reports show it."""
+        return with_mean_texts(without_thin_bases(self.profile, self.sizes), self.schema)
+
+    @property
     def criterion_names(self) -> list[str]:
         """The criteria for k, the deciding one first and the objective last."""
         names = [] if self.criteria is None else list(self.criteria.columns)
@@ -80,7 +85,7 @@ class TableGallery:
         if clusters is None:
             clusters = range(min(len(self.sizes), _MOST_CLUSTERS))
         numbers = chosen(clusters, range(len(self.sizes)), "cluster")
-        profile, scales = with_mean_texts(self.profile, self.schema), self.columns["levels"]
+        profile, scales = self.shown_profile, self.columns["levels"]
         return plot_profile(canvas, profile, scales, self.shares, self.sizes, names, numbers, page)
 
     def _k(self, canvas: Canvas, criterion: Any = None) -> Axes:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from mixdist.algorithms.fit import FEW_ANSWERED
 from mixdist.report.formats import label, number, percent
 from mixdist.report.outline import Section
 from mixdist.table.schema import Column, Schema
@@ -22,6 +23,14 @@ def with_mean_texts(profile: pd.DataFrame, schema: Schema) -> pd.DataFrame:
         text = texts[f"{name}_text"] = np.full(len(profile), "", dtype=object)
         text[is_numeric] = list(map(_in_unit, profile[name][is_numeric], columns))
     return profile.assign(**texts)
+
+
+def without_thin_bases(profile: pd.DataFrame, sizes: pd.Series) -> pd.DataFrame:
+    """The profile without the figures that, like such a center, rest on few of a cluster's rows."""
+    keys = [profile["cluster"], pd.factorize(profile["column"], use_na_sentinel=False)[0]]
+    bases = profile["count"].groupby(keys).transform("sum").to_numpy()
+    is_thin = bases < FEW_ANSWERED * sizes.to_numpy()[profile["cluster"]]
+    return profile.assign(**{n: profile[n].mask(is_thin) for n in ("share", "mean", "effect")})
 
 
 def highlights(profile: pd.DataFrame) -> Section:

@@ -33,9 +33,10 @@ def starts_in(description, k):
     return first_rows(description.table, k).index.to_numpy()
 
 
-def check(result, model, labels, converged):
+def check(result, model, labels, converged, has_starts=True):
     """Returns the model's number for each of the result's clusters."""
-    order = np.argsort(-np.bincount(labels, model.weights, result.k), stable=True)
+    ties = range(result.k) if has_starts else [list(labels).index(j) for j in range(result.k)]
+    order = np.lexsort((ties, -np.bincount(labels, model.weights, result.k)))
     assert_array_equal(result.labels.to_numpy(dtype=int), order.argsort()[labels][model.inverse])
     assert result.converged == converged
     assert result.objective == pytest.approx(model.objective(labels))
@@ -124,7 +125,7 @@ def test_ecc_online(condition, k):
     description = described(condition, rows=50, numeric=0)
     model, (rng,) = Ecc(description), np.random.default_rng(0).spawn(1)
     result = md.fit(description.table, k=k, algorithm="ecc", n_init=1, **description.keywords)
-    check(result, model, model.online(k, rng), True)
+    check(result, model, model.online(k, rng), True, has_starts=False)
 
 
 def test_ecc_online_where_one_row_is_a_small_share_of_every_count():
@@ -133,7 +134,7 @@ def test_ecc_online_where_one_row_is_a_small_share_of_every_count():
     description = Description(description.table, freq_weights=counts)
     model, (rng,) = Ecc(description), np.random.default_rng(0).spawn(1)
     result = md.fit(description.table, k=3, algorithm="ecc", n_init=1, freq_weights=counts)
-    check(result, model, model.online(3, rng), True)
+    check(result, model, model.online(3, rng), True, has_starts=False)
 
 
 def test_ecc_predicts_the_cluster_whose_entropy_grows_least():

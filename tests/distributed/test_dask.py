@@ -171,3 +171,68 @@ def test_parquet_on_worker_processes(parts, tmp_path):
         labels = md.fit(stored, LEVELS, algorithm=algorithm).labels.compute()
         assert md.fit(stored, "group ~ . - wt", k=3).score()["ari"] > 0.85
     assert labels.tolist() == md.fit(TABLE, LEVELS, algorithm=algorithm).labels.tolist()
+
+
+def test_sampled_rows_are_not_taken_for_repeats():
+    def independent(seed):
+        table = pd.DataFrame(np.random.default_rng(seed).integers(3, size=(6000, 12)))
+        return dd.from_pandas(table.add_prefix("q"), npartitions=3)
+
+    results = [md.fit(independent(seed), "~ C(.)", k=2, algorithm="kmd") for seed in range(5)]
+    assert sum("No structure" in " ".join(result.notes) for result in results) >= 4
+
+
+@pytest.mark.parametrize("missing", ["skip", "drop", "level"])
+def test_columns_are_chosen_and_notes_are_given_as_in_memory(missing, monkeypatch):
+    monkeypatch.setattr(summaries, "_MOST_NUMBERS", 200)
+    rows = np.arange(len(TABLE))
+    table = TABLE.assign(
+        household_id=rows % 1000,
+        case_id=rows * 7,
+        late_id=np.minimum(rows, 2990),
+        run=rows + 0.0,
+        wave=np.where(rows % 3, 3, np.nan),
+        copy=TABLE["q1"],
+        town=[f"t{n % 1200}" for n in rows],
+    )
+    with pytest.warns(md.MixdistWarning, match="identifier: 'case_id', 'run'\\."):
+        spread, whole = (
+            md.learn(each, "~ . - wt", missing=missing, measure="ebdm")
+            for each in (dd.from_pandas(table, npartitions=3), table)
+        )
+    assert_frame_equal(spread.columns, whole.columns)
+    assert spread.notes == whole.notes
+
+
+@pytest.mark.parametrize(
+    ("value", "keywords"), [(np.inf, {}), (np.nan, {"missing": "raise"})], ids=["inf", "gap"]
+)
+def test_an_error_names_the_row_as_in_memory(value, keywords, monkeypatch):
+    monkeypatch.setattr(summaries, "_MOST_NUMBERS", 200)
+    table = pd.DataFrame({"x": np.sqrt(np.arange(3000.0))})
+    table.loc[[1400, 2900], "x"] = value
+    messages = []
+    for each in dd.from_pandas(table, npartitions=3), table:
+        with pytest.raises(md.MixdistError, match="first in row 1400") as caught:
+            md.fit(each, **keywords)
+        messages.append(str(caught.value))
+    assert messages[0] == messages[1]
+
+
+def test_booleans_held_as_objects_are_predicted_either_way():
+    table = pd.DataFrame({"flag": [True, False, None, True] * 10, "x": [1, 5, 5, 2] * 10})
+    parts = dd.from_pandas(table, npartitions=2)
+    spread, whole = md.fit(parts, k=2), md.fit(table, k=2)
+    for labels in (
+        whole.predict(parts).compute(),
+        whole.predict(parts.compute()),
+        spread.predict(table),
+    ):
+        assert_series_equal(labels, whole.labels)
+
+
+def test_the_summary_and_the_profile_show_the_same_shares(parts):
+    result = md.fit(parts, "~ q0 + q1 + q2", k=3, algorithm="kmd")
+    shares = result.profile().query("column == 'q1'").groupby("cluster")["share"].max()
+    (line,) = [line for line in str(result.summary()).splitlines() if "%)" in line and "q1" in line]
+    assert line.split()[2::2] == [f"({share:.0%})" for share in shares]

@@ -53,13 +53,17 @@ def test_a_measure_that_sees_nothing_is_refused():
 def test_distances(case):
     frame, options = table(case["table"], case["columns"]), dict(case["options"])
     weights = dict(zip(case["columns"], options.pop("weights", []), strict=False))
-    if case["measure"] == "udm":  # in these values the column of weight 0 still trains the measure
+    expected = np.array(case["condensed"], dtype=float)
+    pairs = np.ones(len(expected), dtype=bool)
+    if case["measure"] == "udm" and weights:
+        # In these values the column of weight 0 trains the measure, as one of a tiny weight does.
         weights = {name: weight or 1e-30 for name, weight in weights.items()}
+        pairs = ~np.isnan(expected)
     keywords = {"measure": md.measure(case["measure"], **options), "column_weights": weights}
 
-    close(md.dist(frame, **keywords).condensed, case["condensed"])
+    close(md.dist(frame, **keywords).condensed[pairs], expected[pairs])
     square = md.learn(frame, **keywords).pairwise(frame, frame)
-    close(square[np.triu_indices(len(frame), 1)], case["condensed"])
+    close(square[np.triu_indices(len(frame), 1)][pairs], expected[pairs])
 
 
 @steps("level tables")
@@ -133,3 +137,29 @@ def test_udm_can_break_the_triangle_inequality():
     frame["r"] = np.repeat(["a", "b", "c"], [20, 20, 160])
     found = md.learn(frame).levels("r").to_numpy()
     close(found[[0, 0, 1], [1, 2, 2]], RIGHT["spot_checks"][1]["value"])
+
+
+@pytest.mark.parametrize("measure", ["udm", "ebdm", "hamming", "emd", "gud"])
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.repeat(range(11), [2, 4, 2, 2, 4, 2, 4, 4, 2, 2, 4]),
+        np.repeat(range(11), [4, 2, 2, 2, 4, 4, 4, 2, 2, 2, 4]),
+        np.arange(33.0) ** 2,
+        np.arange(33),
+    ],
+    ids=["ties", "symmetric ties", "no ties", "evenly spaced"],
+)
+def test_negating_a_column_changes_no_distance(values, measure):
+    frame = pd.DataFrame({"x": values, "y": np.array(list("abc"))[np.sqrt(values).astype(int) % 3]})
+    one, other = (
+        md.dist(f, numeric="x", measure=measure) for f in (frame, frame.assign(x=-values))
+    )
+    close(one.condensed, other.condensed)
+
+
+def test_a_column_that_a_measure_cannot_see_gets_a_note():
+    frame = pd.DataFrame({"flag": [True, False] * 3, "pet": list("aabbbc")})
+    assert md.learn(frame, measure="burnaby").notes == [
+        "The measure 'burnaby' sees no difference in 'flag'."
+    ]
