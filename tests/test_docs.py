@@ -5,6 +5,7 @@ import re
 import matplotlib.pyplot as plt
 import pytest
 
+import mixdist as md
 from tools.examples import with_output
 from tools.readme import README, renewed
 
@@ -32,3 +33,12 @@ def test_output_is_shown_and_checks_are_not():
     assert "assert" not in shown
     with pytest.raises(AssertionError):
         with_output(page.replace("== 6", "== 5"), "page.md", str)
+
+
+@pytest.mark.parametrize(
+    ("name", "phrases"),
+    [("mic2mac", ["density 0", "never updated"]), ("lca", ["`icl`", "entropy", "mclust"])],
+)
+def test_a_method_says_where_it_departs_from_its_source(name, phrases):
+    text = " ".join(md.algorithm(name).definition.function.__doc__.split())
+    assert all(phrase in text for phrase in phrases)

@@ -56,6 +56,9 @@ def lca(
     class's own neighbouring levels; 0 gives maximum likelihood. `pooling` is the part of each
     variance that all classes share: by default a half, or none without smoothing. The objective
     is minus the log-likelihood, and each row goes to its most probable class.
+
+    In the details, `icl` is `bic` plus twice the entropy of the memberships. R's mclust charges
+    only for each row's most probable class, so its ICL is nearer to its BIC.
     """
     if not isinstance(smoothing, numbers.Real) or not 0 <= smoothing < 1e100:
         raise MixdistError(f"smoothing must be a number of 0 or more, not {smoothing!r}.")

@@ -41,9 +41,14 @@ def mic2mac(
     Every row then joins the nearest of those k. It uses no random numbers and accepts any measure.
 
     The default is our repaired version: the printed procedure stalls on every one of the paper's
-    own data sets. `rules="printed"` follows the paper, and keeps the k largest merging intervals
-    when a layer stalls or overshoots. `ablation="I"` uses the measure `heom` instead of `emd`.
-    `"II"` runs one layer, and then k-prototypes on its representatives from `init`.
+    own data sets. `rules="printed"` takes the paper's steps, with four departures. Objects of
+    density 0 may be representatives (against Algorithm 1, line 8), since most objects have it. The
+    distances are never updated (against Algorithm 2, line 3), since a few representatives cannot
+    support them. A layer that stalls or overshoots keeps the k largest merging intervals, so that k
+    is reached. Equal rows are merged and ties ordered, so that the order of rows cannot matter.
+
+    `ablation="I"` uses the measure `heom` instead of `emd`. `"II"` runs one layer, and then
+    k-prototypes on its representatives from `init`.
 
     The details name rows by their position in the table: the final `representatives`, each row's
     representative in each of the `layers`, and each layer's `objects` with their densities and
