@@ -3,6 +3,7 @@
 import numpy as np
 
 from mixdist.arrays import Floats, Ints, starts_of
+from mixdist.diagnostics.design import gamma_tail, shrinkage, weighted_chi_squares
 from mixdist.diagnostics.resampling import as_levels
 from mixdist.engine.counting import count_pairs
 from mixdist.engine.rows import Rows
@@ -37,26 +38,40 @@ def independence_p(table: Table) -> float:
     Each pair has a chi-square and, if both are ordered, a trend, which few rows suffice to show.
     Their sums find weak, wide association, and the greatest chi-square finds one pair among noise.
     """
-    chosen = _self_weighting(table.weights)
-    view, rows = as_levels(table, int(np.clip(np.sqrt(len(chosen) / 10), 3, 8)))
+    weights = table.weights
+    effective = weights.sum() ** 2 / (weights**2).sum()  # Kish's number of rows
+    view, rows = as_levels(table, int(np.clip(np.sqrt(effective / 10), 3, 8)))
     order = rows.sizes.argsort(stable=True)
     kept = np.sort(order[rows.sizes[order].cumsum() <= _MOST_LEVELS])
     if len(kept) < 2:
         return np.nan
-    rows = Rows.of(len(chosen), rows.codes[kept][:, chosen], rows.sizes[kept])
+    rows = Rows.of(len(rows), rows.codes[kept], rows.sizes[kept])
     is_ordered = np.array([view.columns[r].column.kind != "nominal" for r in kept])
 
-    joint = count_pairs(rows, np.ones(len(rows)), Workers())
-    chi, ratio, mean, variance = _among_pairs(*_chi_squares(joint, rows))
+    chi, least, mean, variance = _among_pairs(
+        *(_chi_squares(rows) if table.is_plain else _weighted_chi_squares(rows, weights))
+    )
     if not len(chi):
         return np.nan
-    # Far out, two rare levels that meet by chance inflate chi-square, but not the likelihood ratio.
-    greatest = len(chi) * _tail(np.minimum(chi, ratio), mean, variance)
-    p_values = [greatest, _tail(chi.sum(), mean.sum(), variance.sum())]
-    trends = _among_pairs(*_trends(rows, np.flatnonzero(is_ordered & (rows.sizes > 2))))
+    greatest = len(chi) * gamma_tail(least, mean, variance)
+    skew = 0 if table.is_plain else _shared_skew(weights)
+    p_values = [greatest, gamma_tail(chi.sum(), mean.sum(), variance.sum(), skew)]
+    trends = _among_pairs(*_trends(rows, np.flatnonzero(is_ordered & (rows.sizes > 2)), weights))
     if trends.size:
-        p_values.append(_tail(*trends.sum(axis=1)))
+        p_values.append(gamma_tail(trends[0].sum(), trends[1].sum(), trends[2].sum(), skew))
+    if not table.is_plain:
+        p_values.append(_rare_together(rows, weights))
     return min(len(p_values) * min(p_values), 1.0)
+
+
+def shuffled_moments(n: Floats, levels: Floats, inverses: Floats) -> tuple[Floats, Floats]:
+    """The exact mean and variance of chi-square under shuffling (Haldane 1940).
+
+    For each of two margins, give its number of `levels` and the sum of their counts' `inverses`.
+    """
+    even, uneven = (levels - 1) * (n - levels) / (n - 1), (n * inverses - levels**2) / (n - 2)
+    variance = 2 * n / (n - 3) * (even - uneven).prod(axis=0) + n**2 / (n - 1) * uneven.prod(axis=0)
+    return (levels - 1).prod(axis=0) * n / (n - 1), variance
 
 
 def _among_pairs(*matrices: Floats) -> Floats:
@@ -65,20 +80,31 @@ def _among_pairs(*matrices: Floats) -> Floats:
     return np.array([matrix[tested] for matrix in matrices])
 
 
-def _self_weighting(weights: Floats) -> Ints:
-    """Rows kept with chances in proportion to their weights, so that they can count alike.
-
-    Weighted counts would inflate the statistics, and plain ones describe another population.
-    """
-    heavy = (weights**2).sum() / weights.sum()
-    return np.flatnonzero(np.random.default_rng(0).random(len(weights)) * heavy < weights)
+def _shared_skew(weights: Floats) -> float:
+    """The skew that any sum over columns keeps: two heavy rows, if alike, raise all its terms."""
+    second, third = ((weights[1:] ** m * (weights[:-1] ** m).cumsum()).sum() for m in (2, 3))
+    return float(8**0.5 * third / second**1.5)
 
 
-def _trends(rows: Rows, columns: Ints) -> tuple[Floats, Floats, Floats]:
-    """For each two columns: n times the squared rank correlation, its mean and its variance."""
+def _rare_together(rows: Rows, weights: Floats) -> float:
+    """The p-value of rare levels meeting too often, which a linearized chi-square hardly sees."""
+    from scipy.special import ndtr
+
+    rarities = np.zeros(rows.codes.shape)
+    for line, codes, present in zip(rarities, rows.codes, rows.presence, strict=True):
+        own = -np.log(np.bincount(codes)[codes[present]])
+        line[present] = own - np.average(own, weights=weights[present])
+    products = weights * (rarities.sum(axis=0) ** 2 - (rarities**2).sum(axis=0))
+    shrunk = shrinkage(*(np.asarray(np.sum(weights**m)) for m in (1, 2, 3)))
+    # Equally common levels leave only rounding, which must not pass for a spread.
+    return float(ndtr(-products.sum() * np.sqrt(shrunk / (products @ products + 1e-12))))
+
+
+def _trends(rows: Rows, columns: Ints, weights: Floats) -> tuple[Floats, Floats, Floats]:
+    """For each two columns: the rank correlation's squared z, its mean and its variance."""
     scores, kurtoses = np.zeros((len(columns), len(rows))), np.zeros(len(columns))
     for line, r in enumerate(columns):
-        counts = np.bincount(rows.codes[r], minlength=rows.sizes[r] + 1)[:-1].astype(float)
+        counts = np.bincount(rows.codes[r], weights, rows.sizes[r] + 1)[:-1].astype(float)
         shares = divide(counts, counts.sum())
         ranks = shares.cumsum() - shares / 2 - 0.5
         ranks = divide(ranks, np.sqrt((shares * ranks**2).sum()))
@@ -87,14 +113,29 @@ def _trends(rows: Rows, columns: Ints) -> tuple[Floats, Floats, Floats]:
     total, fourth = present @ present.T, np.outer(kurtoses, kurtoses)
     n = np.maximum(total, _FEWEST_ROWS)
     variance = np.where((total >= _FEWEST_ROWS) & (fourth > 0), 2 + fourth / n, 0)
-    return (scores @ scores.T) ** 2 / n, np.ones_like(n), variance
+    spread = n
+    if np.ptp(weights):
+        # The linearized variance, or what the margins imply if heavy rows hide it by chance.
+        squares = (scores * weights) ** 2
+        beside = squares @ present.T
+        powers = [(present * weights**m) @ present.T for m in (1, 2, 3)]
+        spread = np.maximum(squares @ (scores**2).T, divide(beside * beside.T, powers[1]))
+        spread = divide(spread, shrinkage(*powers))
+    return divide(((scores * weights) @ scores.T) ** 2, spread), np.ones_like(n), variance
 
 
-def _chi_squares(joint: Floats, rows: Rows) -> tuple[Floats, Floats, Floats, Floats]:
-    """For each two columns, over the rows that have both: chi-square, G, and the former's moments.
+def _weighted_chi_squares(rows: Rows, weights: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """As `_chi_squares`, with design-based moments. Chance meetings widen those, so no G."""
+    powers = np.array([count_pairs(rows, weights**m, Workers()) for m in range(1, 5)])
+    chi, mean, variance = weighted_chi_squares(powers, rows.sizes, rows.sizes)
+    present = rows.presence.astype(float)
+    tested = (present @ present.T >= _FEWEST_ROWS) & (mean > 0)
+    return chi, chi, mean, np.where(tested, variance, 0)
 
-    That mean and variance are exact under shuffling (Haldane 1940), however rare the levels.
-    """
+
+def _chi_squares(rows: Rows) -> tuple[Floats, Floats, Floats, Floats]:
+    """For each two columns, over the rows that have both: chi-square, at most G, its moments."""
+    joint = count_pairs(rows, np.ones(len(rows)), Workers())
     firsts = starts_of(rows.sizes)[:-1]
     margins = np.add.reduceat(joint, firsts, axis=1)  # each level's count beside each column
     total = np.add.reduceat(margins, firsts)
@@ -107,20 +148,13 @@ def _chi_squares(joint: Floats, rows: Rows) -> tuple[Floats, Floats, Floats, Flo
     )
     chi, ratio = total * (squares - 1), 2 * (information + total * np.log(np.maximum(total, 1)))
 
-    n = np.maximum(total, _FEWEST_ROWS)
     levels = np.add.reduceat((margins > 0).astype(float), firsts)
-    even = (levels - 1) * (n - levels) / (n - 1)
-    uneven = (n * np.add.reduceat(divide(np.ones(1), margins), firsts) - levels**2) / (n - 2)
-    mean = (levels - 1) * (levels.T - 1) * n / (n - 1)
-    variance = (
-        2 * n / (n - 3) * (even - uneven) * (even - uneven).T + n**2 / (n - 1) * uneven * uneven.T
+    inverses = np.add.reduceat(divide(np.ones(1), margins), firsts)
+    mean, variance = shuffled_moments(
+        np.maximum(total, _FEWEST_ROWS),
+        np.array([levels, levels.T]),
+        np.array([inverses, inverses.T]),
     )
-    return chi, ratio, mean, np.where((total >= _FEWEST_ROWS) & (mean > 0), variance, 0)
-
-
-def _tail(values: Floats, means: Floats, variances: Floats) -> float:
-    """The least upper tail of gamma variables. Rare levels skew them too far for a normal one."""
-    from scipy.special import gammaincc
-
-    scales = variances / means
-    return float(gammaincc(means / scales, np.maximum(values, 0) / scales).min())
+    # Far out, two rare levels that meet by chance inflate chi-square, but not the likelihood ratio.
+    least = np.minimum(chi, ratio)
+    return chi, least, mean, np.where((total >= _FEWEST_ROWS) & (mean > 0), variance, 0)
