@@ -9,10 +9,10 @@ import pandas as pd
 
 from mixdist.algorithms.predictor import Predictor, as_labels
 from mixdist.arrays import Floats
+from mixdist.diagnostics.design import Design
 from mixdist.diagnostics.profile import ColumnSums
 from mixdist.distributed.parts import Parts
 from mixdist.distributed.summaries import read_drafts
-from mixdist.measures.counts import divide
 from mixdist.table.cells import Cells
 from mixdist.table.new_rows import read_new_rows, read_own_rows
 from mixdist.table.roles import Role
@@ -39,11 +39,12 @@ def further_columns(parts: Parts, roles: list[Role]) -> list[Column]:
 
 def column_sums(
     parts: Parts, predictor: Predictor, columns: list[Column]
-) -> tuple[list[ColumnSums], float]:
-    """Any columns' sums by cluster, in one pass, and the efficiency of the row weights."""
+) -> tuple[list[ColumnSums], Design]:
+    """Any columns' sums by cluster, in one pass, and the sampling design."""
     names: list[Hashable] = [column.name for column in columns]
-    sums, total, squares = parts.total_beside(partial(_sums, predictor, columns), names)
-    return list(map(ColumnSums, columns, sums)), float(total / squares)
+    has_weights = parts.replay.weights is not None
+    sums, design = parts.total_beside(partial(_sums, predictor, columns, has_weights), names)
+    return list(sums), design
 
 
 def _label(predictor: Predictor, is_fitted: bool, part: pd.DataFrame) -> pd.Series:
@@ -58,6 +59,7 @@ def _label(predictor: Predictor, is_fitted: bool, part: pd.DataFrame) -> pd.Seri
 def _sums(
     predictor: Predictor,
     columns: list[Column],
+    has_weights: bool,
     cells: Cells,
     weights: Floats,
     copies: Floats,
@@ -66,7 +68,6 @@ def _sums(
     labels, k = predictor.label(cells, Workers()), predictor.costs.k
     further = [column for column in columns if column.name not in cells.columns]
     found = {**read_own_rows(part, further, "skip").columns, **cells.columns}
-    sums = (
-        ColumnSums.of(column, found[column.name], labels, weights, k).sums for column in columns
-    )
-    return tuple(sums), weights.sum(), divide(weights**2, copies).sum()
+    draws = copies if has_weights and further else None  # only further columns are tested
+    sums = (ColumnSums.of(each, found[each.name], labels, weights, k, draws) for each in columns)
+    return tuple(sums), Design.of(weights, copies)

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from scipy import stats
 from statsmodels.stats.oneway import anova_oneway
@@ -60,11 +62,59 @@ def test_only_supplementary_columns_are_tested_and_an_untestable_one_spoils_noth
     np.testing.assert_allclose(found.loc[p.index, "p_adjusted"], (p * [2, 1]).cummax(), rtol=1e-6)
 
 
-def test_sampling_weights_test_on_the_effective_number_of_rows():
-    result = md.fit(TABLE, "~ . - o1", k=3, weights=WEIGHTS, n_init=1)
-    counts = pd.crosstab(result.labels, TABLE["o1"], WEIGHTS, aggfunc="sum").fillna(0)
-    expected = stats.chi2_contingency(counts * WEIGHTS.sum() / (WEIGHTS**2).sum())[1]
-    np.testing.assert_allclose(lines_of(result.profile("o1"), "o1")["p_value"], expected, rtol=1e-6)
+def test_rare_levels_in_a_small_cluster_are_not_rejected_too_often():
+    rng, odds = np.random.default_rng(0), 1 / np.arange(1, 31) ** 1.5
+    table = pd.DataFrame({"group": np.repeat(list("abc"), [500, 495, 5])})
+    noise = pd.DataFrame(rng.choice(30, (1000, 300), p=odds / odds.sum()), dtype="category")
+    profile = md.fit(table, k=3, algorithm="kmd", measure="hamming").profile(noise)
+    assert 0.02 < (profile.groupby("column", sort=False)["p_value"].first() < 0.05).mean() < 0.08
+
+
+@pytest.mark.parametrize("weights", [None, WEIGHTS], ids=["plain", "weighted"])
+@pytest.mark.parametrize(("scale", "origin"), [(1e-200, 0), (1e200, 0), (1e-310, 0), (60, 1.7e9)])
+def test_the_unit_of_a_number_changes_no_effect_or_p_value(weights, scale, origin):
+    result = md.fit(TABLE, "~ . - x1", k=3, weights=weights, n_init=1)
+    usual, found = (
+        lines_of(result.profile(x), "x1") for x in (TABLE["x1"], TABLE["x1"] * scale + origin)
+    )
+    np.testing.assert_allclose(found[["effect", "p_value"]], usual[["effect", "p_value"]], 1e-6)
+    np.testing.assert_allclose(found["mean"], usual["mean"] * scale + origin)
+
+
+@pytest.mark.parametrize(
+    ("convert", "names"),
+    [
+        (pl.from_pandas, ["n1", "x1"]),
+        (pa.Table.from_pandas, ["n1", "x1"]),
+        (lambda table: pl.from_pandas(table)["x1"], ["x1"]),
+        (lambda table: {"x1": table["x1"].tolist()}, ["x1"]),
+    ],
+)
+def test_columns_without_an_index_are_matched_by_position(convert, names):
+    table = TABLE.set_axis(TABLE.index[::-1]).astype({"n1": object})
+    result = md.fit(table, "~ . - n1 - x1", k=3, n_init=1)
+    pd.testing.assert_frame_equal(result.profile(convert(table[names])), result.profile(names))
+
+
+@pytest.mark.parametrize(
+    "nonsense",
+    [
+        3.5,
+        len,
+        [["x1"]],
+        [TABLE["x1"]],
+        {"y": 1},
+        np.ones((200, 2)),
+        pa.array([1.0]),
+        pl.DataFrame({"y": [1.0]}),
+        pl.LazyFrame({"y": [1.0]}),
+        pl.col("x1"),
+    ],
+    ids=lambda given: type(given).__name__,
+)
+def test_nonsense_is_refused(nonsense):
+    with pytest.raises(md.MixdistError, match="supplementary"):
+        md.fit(TABLE, k=2, n_init=1).profile(nonsense)
 
 
 def test_a_series_is_aligned_by_index():
