@@ -241,7 +241,8 @@ class ClusterResult(FitDisplay):
         supplementary : names of columns, Series or DataFrame, optional
             Columns that took no part. Only these are tested, for any difference between the
             clusters: by chi-square, or by Welch's analysis of variance. `p_adjusted` is Holm's.
-            Under sampling weights the tests use Kish's effective number of rows.
+            Under sampling weights the tests are design-based: Rao and Scott's F, and Wald's.
+            Polars and Arrow columns are matched by position.
         """
         if supplementary is None:
             return own_copy(self._profile)
