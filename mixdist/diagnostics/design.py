@@ -9,6 +9,9 @@ from mixdist.arrays import Floats, Ints, starts_of
 from mixdist.measures.counts import divide
 
 _MOST_CELLS = 1000  # of a table whose covariance matrix is built
+_FEWEST_EXPECTED = (
+    1  # effective rows in a cell, as in Cochran's rule; below it the F rejects too often
+)
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,9 @@ def independence_in_table(powers: Floats, design: Design) -> float:
     A table that is too large or too sparse for Rao and Scott's F is judged by its moments.
     """
     totals = powers[1]
-    if totals.size <= _MOST_CELLS:
+    rows, effective = powers[0].sum(axis=1), totals.sum(axis=0) ** 2 / powers[2].sum(axis=0)
+    least_expected = rows.min() / rows.sum() * effective.min()
+    if totals.size <= _MOST_CELLS and least_expected >= _FEWEST_EXPECTED:
         covariance = design.covariance(totals.ravel(), np.diag(powers[2].ravel()))
         if not np.isnan(p := rao_scott(totals, covariance, design.rows - 1)):
             return p

@@ -12,7 +12,7 @@ from mixdist.algorithms.fit import Fit
 from mixdist.arrays import Floats, Ints
 from mixdist.diagnostics.agreement import crossed
 from mixdist.diagnostics.association import shuffled_moments
-from mixdist.diagnostics.design import Design, gamma_tail, independence_in_table, wald
+from mixdist.diagnostics.design import Design, gamma_tail, independence_in_table, shrinkage, wald
 from mixdist.errors import MixdistError
 from mixdist.measures.counts import divide
 from mixdist.table.columns import read_column
@@ -22,6 +22,7 @@ from mixdist.table.schema import Column
 from mixdist.table.weights import aligned
 
 _UNWEIGHTED = Design()
+_FEWEST_FOR_WALD = 12  # effective rows in a cluster; with fewer, Wald's test rejects too often
 _TOO_SPARSE = 1.25  # times the variance of the chi-square distribution
 
 
@@ -183,7 +184,10 @@ def _levels_p(each: ColumnSums, design: Design) -> float:
 
 
 def _numbers_p(each: ColumnSums, design: Design) -> float:
-    """Welch's analysis of variance, or Wald's test under sampling weights."""
+    """Welch's analysis of variance, or under sampling weights Wald's test.
+
+    A small weighted cluster takes Welch's again, with linearized variances and effective sizes.
+    """
     from statsmodels.stats.oneway import anova_generic
 
     rows = each.powers[0, 0] if design.is_weighted else each.sums[0].round()
@@ -191,15 +195,23 @@ def _numbers_p(each: ColumnSums, design: Design) -> float:
     sizes, totals, squares = sums = each.sums[:, tested]
     if len(sizes) < 2 or not squares.sum() > totals.sum() ** 2 / sizes.sum() * (1 + 1e-12):
         return np.nan
+    means = totals / sizes
     if design.is_weighted:
-        ones, cross, own = map(np.diag, each.powers[2][:, tested])
-        covariance = design.covariance(sums[:2].ravel(), np.block([[ones, cross], [cross, own]]))
-        return wald(sums[:2], covariance, rows[tested].sum() - 1)
-    variances = np.maximum(squares - totals**2 / sizes, 0) / (sizes - 1)
+        ones, cross, own = each.powers[2][:, tested]
+        effective = sizes**2 / ones
+        if effective.min() >= _FEWEST_FOR_WALD:
+            products = np.block([[np.diag(ones), np.diag(cross)], [np.diag(cross), np.diag(own)]])
+            covariance = design.covariance(sums[:2].ravel(), products)
+            return wald(sums[:2], covariance, rows[tested].sum() - 1)
+        spread = np.maximum(own - 2 * means * cross + means**2 * ones, 0)
+        variances = divide(spread / ones, shrinkage(sizes, ones, each.powers[3, 0, tested]))
+        sizes = np.maximum(effective, 2)
+    else:
+        variances = np.maximum(squares - means * totals, 0) / (sizes - 1)
     # Welch's weights are infinite for a cluster without spread, so then the variance is pooled.
-    spread = "unequal" if (variances > 1e-12 * squares / sizes).all() else "equal"
+    pooling = "unequal" if (variances > 1e-12 * squares / sums[0]).all() else "equal"
     variances = np.maximum(variances, 1e-30 * squares.sum())
-    return float(anova_generic(totals / sizes, variances, sizes, use_var=spread).pvalue)
+    return float(anova_generic(means, variances, sizes, use_var=pooling).pvalue)
 
 
 def _holm(p_values: Floats) -> Floats:

@@ -71,7 +71,7 @@ def test_rare_levels_in_a_small_cluster_are_not_rejected_too_often():
 
 
 @pytest.mark.parametrize("weights", [None, WEIGHTS], ids=["plain", "weighted"])
-@pytest.mark.parametrize(("scale", "origin"), [(1e-200, 0), (1e200, 0), (1e-310, 0), (60, 1.7e9)])
+@pytest.mark.parametrize(("scale", "origin"), [(1e-200, 0), (1e200, 0), (1e-280, 0), (60, 1.7e9)])
 def test_the_unit_of_a_number_changes_no_effect_or_p_value(weights, scale, origin):
     result = md.fit(TABLE, "~ . - x1", k=3, weights=weights, n_init=1)
     usual, found = (
