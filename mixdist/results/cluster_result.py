@@ -32,7 +32,8 @@ from mixdist.results.copies import handed_out, own_copy
 from mixdist.results.display import FitDisplay
 from mixdist.results.frames import beside, unused
 from mixdist.results.learned_measure import LearnedMeasure
-from mixdist.table.frames import as_frame, is_dask, trimmed
+from mixdist.table.frames import is_dask, trimmed
+from mixdist.table.new_rows import as_rows
 from mixdist.table.schema import Schema
 from mixdist.version import __version__
 
@@ -267,7 +268,8 @@ class ClusterResult(FitDisplay):
                 pd.DataFrame, new.assign(**{unused("cluster", new.columns): self.predict(new)})
             )
         if new is not None:
-            return beside(as_frame(new), self.predict(new).to_frame())
+            rows = as_rows(new, self._predictor.schema.needed)
+            return beside(rows, self.predict(rows).to_frame())
         assert self._table.frame is not None
         added = self.margins().assign(cluster=self.labels.array, silhouette=self.silhouette().array)
         return beside(self._table.frame, added[["cluster", "silhouette", "margin", "tied"]])

@@ -1,0 +1,19 @@
+"""Odd input that random calls have turned up."""
+
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+
+import mixdist as md
+from tests.algorithms.tables import planted
+
+TABLE = planted(40, nominal=2, ordinal=1, numeric=1)
+
+
+def test_augment_takes_one_row_as_predict_does():
+    result = md.fit(TABLE, k=2, n_init=1)
+    for row in (TABLE.iloc[3], TABLE.iloc[3].to_dict()):
+        found = result.augment(row)
+        assert list(found) == [*TABLE, "cluster"]
+        assert found["cluster"].tolist() == [result.labels[3]]
