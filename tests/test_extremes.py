@@ -17,3 +17,8 @@ def test_augment_takes_one_row_as_predict_does():
         found = result.augment(row)
         assert list(found) == [*TABLE, "cluster"]
         assert found["cluster"].tolist() == [result.labels[3]]
+
+
+def test_counts_whose_sum_overflows():
+    with pytest.raises(md.MixdistError, match="add up"):
+        md.learn(TABLE, freq_weights=np.full(40, 1e308))

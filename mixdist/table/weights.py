@@ -79,7 +79,7 @@ def read_weights(frame: pd.DataFrame, given: Any, argument: str) -> Floats | Non
     if argument == "freq_weights":
         cause = f"{_called(given, argument)} is not a whole number"
         refuse_rows(frame.index, values > np.floor(values), cause, "For ratios, use weights=.")
-        if np.nansum(values) > MAX_TOTAL_COUNT:
+        if (values > MAX_TOTAL_COUNT).any() or np.nansum(values) > MAX_TOTAL_COUNT:
             raise MixdistError("freq_weights add up to more than 2**52. Use weights= instead.")
     return values
 
