@@ -22,3 +22,9 @@ def test_augment_takes_one_row_as_predict_does():
 def test_counts_whose_sum_overflows():
     with pytest.raises(md.MixdistError, match="add up"):
         md.learn(TABLE, freq_weights=np.full(40, 1e308))
+
+
+@pytest.mark.parametrize("weight", [1e-320, 1e100])
+def test_column_weights_beyond_the_range_of_floats(weight):
+    with pytest.raises(md.MixdistError, match=r"column_weights.*n0"):
+        md.dist(TABLE, measure="lin", column_weights={"n0": weight})

@@ -162,10 +162,12 @@ def read_column_weights(
         raise MixdistError('column_weights must map names to weights, as in {"age": 2}.')
     for name, weight in given.items():
         find_column(frame, name, "column_weights=")
-        if not isinstance(weight, numbers.Real) or not 0 <= float(weight) <= 1e100:
+        if not isinstance(weight, numbers.Real) or not (
+            weight == 0 or 1e-50 <= float(weight) <= 1e50
+        ):
             raise MixdistError(
-                f"column_weights gives {name!r} the weight {weight!r}. It must be a "
-                "number from 0 to 1e100."
+                f"column_weights gives {name!r} the weight {weight!r}. It must be 0, or a "
+                "number from 1e-50 to 1e50."
             )
     return {name: float(weight) for name, weight in given.items()}
 
