@@ -28,3 +28,19 @@ def test_counts_whose_sum_overflows():
 def test_column_weights_beyond_the_range_of_floats(weight):
     with pytest.raises(md.MixdistError, match=r"column_weights.*n0"):
         md.dist(TABLE, measure="lin", column_weights={"n0": weight})
+
+
+def test_two_rows_that_share_only_a_very_light_column():
+    table = pd.DataFrame({"light": list("abab"), "heavy": [None, "u", "v", "u"]})
+    found = md.dist(table, measure="hamming", column_weights={"light": 1e-30})
+    assert np.isfinite(found.condensed).all()
+
+
+def test_a_level_of_almost_no_weight():
+    table = TABLE[["n0", "n1"]].astype(object)
+    table.loc[0] = "rare"
+    faint, fainter = (
+        md.dist(table, measure="anderberg", weights=np.append(weight, np.ones(39))).to_numpy()
+        for weight in (1e-4, 1e-12)
+    )
+    np.testing.assert_allclose(fainter[1:, 1:], faint[1:, 1:])

@@ -88,7 +88,8 @@ class LookupDistance(Distance):
     def _summable(self) -> list[float | Floats]:
         """The bottoms, rounded so that their sums are exact however a batch's gaps group them."""
         step = 2 * np.spacing(sum(float(np.abs(each).max(initial=0)) for each in self.bottoms))
-        return [np.rint(each / step) * step for each in self.bottoms]
+        # One that is positive stays so, or a pair with no other would be infinitely far apart.
+        return [np.maximum(np.rint(each / step), each > 0) * step for each in self.bottoms]
 
     @cached_property
     def _bottom_tables(self) -> LevelTables | None:
@@ -97,7 +98,7 @@ class LookupDistance(Distance):
         return LevelTables(
             [
                 np.broadcast_to(bottom, (size, size))
-                for bottom, size in zip(self._summable, self.tops.sizes, strict=False)
+                for bottom, size in zip(self.bottoms, self.tops.sizes, strict=False)
             ]
         )
 
@@ -115,4 +116,7 @@ class LookupDistance(Distance):
         rows = a.with_gaps_marked(first)
         nothing = np.zeros((0, len(b)))
         costs = LookupCosts(by_slot, nothing, nothing, base=shares[~varies].sum(axis=0))
-        return costs.arrays(rows, rows.fused(plan_groups(rows.radices, _COMBINATIONS)))
+        # Tables may span more digits than rounding would keep, so they are grouped as the tops are.
+        fixed = self._groups + (1,) * int(varies.sum())
+        groups = fixed if first else plan_groups(rows.radices, _COMBINATIONS)
+        return costs.arrays(rows, rows.fused(groups))
