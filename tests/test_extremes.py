@@ -44,3 +44,9 @@ def test_a_level_of_almost_no_weight():
         for weight in (1e-4, 1e-12)
     )
     np.testing.assert_allclose(fainter[1:, 1:], faint[1:, 1:])
+
+
+@pytest.mark.parametrize("weight", [1e-320, 1e308])
+def test_extreme_weights_on_dask(weight):
+    with pytest.raises(md.MixdistError, match="divide them"):
+        md.learn(dd.from_pandas(TABLE.assign(w=weight), npartitions=2), weights="w")

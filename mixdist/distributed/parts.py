@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mixdist.arrays import Floats
+from mixdist.errors import MixdistError
 from mixdist.table.cells import Cells, rows_empty, rows_lost
 from mixdist.table.new_rows import read_own_rows
 from mixdist.table.schema import Schema
@@ -30,6 +31,14 @@ def total_over(frame: Any, function: Callable[..., Any], *, numbered: bool = Fal
         groups = range(0, len(parts), _FAN_IN)
         parts = [delayed(_sum)(*parts[first : first + _FAN_IN]) for first in groups]
     return parts[0].compute()
+
+
+def refuse_scale() -> MixdistError:
+    """The error for sampling weights that cannot be added up before they are rescaled."""
+    return MixdistError(
+        "On Dask, the greatest of the weights must lie between 1e-100 and 1e100. Only their ratios "
+        "matter, so divide them by it."
+    )
 
 
 def _sum(*parts: Any) -> Any:
@@ -77,6 +86,8 @@ class Replay:
         has_weight, sampling, frequencies = weighted_rows(part, self.weights, self.freq_weights)
         if not has_weight.any():
             return None
+        if sampling is not None and (sampling > 1e100).any():
+            raise refuse_scale()
         part = part if has_weight.all() else part[has_weight]
         cells = read_own_rows(part, self.schema.used, self.schema.missing)
         empty = rows_empty(cells)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mixdist.arrays import Floats
-from mixdist.distributed.parts import Parts, Replay, total_over
+from mixdist.distributed.parts import Parts, Replay, refuse_scale, total_over
 from mixdist.distributed.summaries import read_drafts
 from mixdist.errors import MixdistError
 from mixdist.table.cells import Cells
@@ -47,6 +47,8 @@ def read_parts(
     )
     if not rows:
         raise refuse_rowless(missing)
+    if total < 1e-100:
+        raise refuse_scale()
     scale, columns, cells, distributions = rows / total, [], {}, {}
     for column, found, own in zip(schema.used, counts, sample.columns, strict=True):
         if column.kind == "numeric":
