@@ -8,7 +8,9 @@ def beside(left: pd.DataFrame, right: pd.DataFrame, *, renames_left: bool = Fals
     ours, theirs = (left, right) if renames_left else (right, left)
 
     ours = ours.rename(columns=lambda name: unused(name, theirs.columns)).set_axis(theirs.index)
-    return pd.concat([ours, theirs] if renames_left else [theirs, ours], axis=1)
+    both = pd.concat([ours, theirs] if renames_left else [theirs, ours], axis=1)
+    both.index = theirs.index.view()  # or naming it would name the index of the user's table
+    return both
 
 
 def unused(name: str, taken: pd.Index) -> str:
