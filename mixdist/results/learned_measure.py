@@ -1,6 +1,7 @@
 """The result of `learn`."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -214,8 +215,12 @@ class LearnedMeasure:
         return f"<LearnedMeasure: {self._fitted.method!r} on {columns}>"
 
     def _condensed(self, cells: Cells) -> Floats:
+        if self._fitted.method.definition.coding:
+            # A row that took no part cannot stop the call. If it has no coding, it has no distance.
+            presence = self._fitted.view.encode(cells).presence
+            cells = replace(cells, kept=np.asarray(presence.all(axis=0)))
         measure, (rows,) = comparable(self._fitted, cells)
-        return measure.distance.condensed(rows, self._workers)
+        return measure.distance.condensed(_without_dropped(rows, cells), self._workers)
 
     def _gallery(self) -> "MeasureGallery":
         from mixdist.report.measure_gallery import MeasureGallery

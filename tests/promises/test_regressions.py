@@ -14,3 +14,11 @@ def test_naming_the_index_of_augment_changes_nothing_else():
     result.augment(new).index.name = result.augment().index.name = "edited"
     assert new.index.name is None
     assert result.augment().index.name is None
+
+
+def test_a_row_of_weight_0_that_a_coding_cannot_place():
+    table = TABLE.copy()
+    table.loc[0, "n0"], table.loc[1, "x0"] = "unseen", np.nan
+    found = md.dist(table, measure="udmc", weights=np.arange(40) > 1).to_numpy()
+    np.testing.assert_allclose(found[2:, 2:], md.dist(table[2:], measure="udmc").to_numpy())
+    assert np.isnan(found[:2, 2:]).all()
