@@ -92,7 +92,8 @@ class DaskResult(ClusterResult):
             raise MixdistError("truth has no value in any row that was clustered.")
         (found,), _ = column_sums(self._parts, self._predictor, columns)
         index = pd.Index(found.column.levels, name=role.name, tupleize_cols=False)
-        return pd.DataFrame(found.sums, index, pd.RangeIndex(self.k, name="cluster"))
+        counts = pd.DataFrame(found.sums, index, pd.RangeIndex(self.k, name="cluster"))
+        return counts.loc[counts.any(axis=1)]  # without the classes of dropped and empty rows
 
     def _name(self, given: Any, argument: str) -> Any:
         return column_name(pd.DataFrame(columns=self._parts.frame.columns), given, argument)

@@ -22,3 +22,11 @@ def test_a_row_of_weight_0_that_a_coding_cannot_place():
     found = md.dist(table, measure="udmc", weights=np.arange(40) > 1).to_numpy()
     np.testing.assert_allclose(found[2:, 2:], md.dist(table[2:], measure="udmc").to_numpy())
     assert np.isnan(found[:2, 2:]).all()
+
+
+def test_the_class_of_a_dropped_row_on_dask():
+    table = TABLE.assign(known=["of the dropped row"] + ["u", "v", "w"] * 13)
+    table.loc[0, "x0"] = np.nan
+    parts = dd.from_pandas(table, npartitions=2)
+    result = md.fit(parts, truth="known", k=2, n_init=1, missing="drop")
+    assert "of the dropped row" not in result.summary().as_text()
