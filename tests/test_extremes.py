@@ -50,3 +50,9 @@ def test_a_level_of_almost_no_weight():
 def test_extreme_weights_on_dask(weight):
     with pytest.raises(md.MixdistError, match="divide them"):
         md.learn(dd.from_pandas(TABLE.assign(w=weight), npartitions=2), weights="w")
+
+
+def test_bins_of_huge_numbers():
+    table = pd.DataFrame({"x": [1.5, 2, 3, 1e30, 2e30], "y": list("aabbb")})
+    levels = md.learn(table, measure=md.measure("hamming", bins=2)).levels("x")
+    assert levels.index[-1].right == 2e30

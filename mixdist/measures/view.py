@@ -116,9 +116,9 @@ class BinnedView:
         """Intervals, or the values themselves if each has a bin of its own."""
         lows, highs = (self.column.unit.restore(ends).tolist() for ends in (self.lows, self.highs))
         if not self.merges:
-            return tuple(map(plain_label, lows))
+            return tuple(map(_bin_end, lows))
         return tuple(
-            pd.Interval(plain_label(low), plain_label(high), "both")
+            pd.Interval(_bin_end(low), _bin_end(high), "both")
             for low, high in zip(lows, highs, strict=True)
         )
 
@@ -140,6 +140,11 @@ def _bin_openers(values: Floats, counts: Floats, bins: int) -> Ints:
     up, down = steps[ways >= 0], steps[ways <= 0]
     firsts = np.unique(mid_ranks.searchsorted(np.concatenate([[0], up - 1e-11, down + 1e-11])))
     return firsts[firsts < len(values)]
+
+
+def _bin_end(value: Any) -> Any:
+    """As a plain label, but pandas has no index for intervals of whole numbers beyond 64 bits."""
+    return value if isinstance(value, float) and abs(value) >= 2**63 else plain_label(value)
 
 
 def _edges(lows: Floats, highs: Floats) -> Floats:
