@@ -56,3 +56,8 @@ def test_bins_of_huge_numbers():
     table = pd.DataFrame({"x": [1.5, 2, 3, 1e30, 2e30], "y": list("aabbb")})
     levels = md.learn(table, measure=md.measure("hamming", bins=2)).levels("x")
     assert levels.index[-1].right == 2e30
+
+
+def test_levels_takes_one_name():
+    with pytest.raises(md.MixdistError, match="one column"):
+        md.learn(TABLE).levels(["n0", "n1"])

@@ -63,6 +63,8 @@ class LearnedMeasure:
     def levels(self, column: Hashable) -> pd.DataFrame:
         """The distance between each two levels of a column, before its weight."""
         views = dict(zip(self._fitted.learnt_on.names, self._fitted.learnt_on.columns, strict=True))
+        if not pd.api.types.is_hashable(column):
+            raise MixdistError(f"levels() takes the name of one column, not {column!r}.")
         if reason := self._schema.left_out.get(column):
             raise MixdistError(f"Column {column!r} has no levels: it was left out ({reason}).")
         if column not in views and column in self._schema.columns:
