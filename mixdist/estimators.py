@@ -5,11 +5,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from mixdist.api import fit, learn
-from mixdist.errors import MixdistError
+from mixdist.errors import MixdistError, check_whole
 from mixdist.results.loaded_result import LoadedResult
 from mixdist.saving.files import saved_attributes
 from mixdist.table.frames import as_frame
@@ -47,7 +46,10 @@ def _weights(sample_weight: Any, rows: int) -> dict[str, Any]:
     """The keyword for scikit-learn's weights, of which whole ones mean repeated rows."""
     if sample_weight is None:
         return {}
-    weights = np.asarray(sample_weight, dtype=float)
+    try:
+        weights = np.asarray(sample_weight, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise MixdistError(f"sample_weight must be a number for each row ({error}).") from None
     weights = weights if weights.ndim else np.full(rows, weights)
     if not weights.any():
         raise MixdistError("Every sample weight is zero. Give some row a positive weight.")
@@ -107,8 +109,8 @@ class Clusterer(ClusterMixin, _OnTables):  # type: ignore[misc]
         seed = self.random_state
         if seed is None:
             seed = int(np.random.default_rng().integers(2**31))
-        elif not isinstance(seed, int | np.integer):
-            seed = check_random_state(seed).randint(2**31)
+        elif hasattr(seed, "randint"):
+            seed = seed.randint(2**31)
         table = self._table(X, reset=True)
         self.result_ = fit(
             table,
@@ -116,7 +118,7 @@ class Clusterer(ClusterMixin, _OnTables):  # type: ignore[misc]
             measure=self.measure,
             algorithm=self.algorithm,
             n_init=self.n_init,
-            seed=int(seed),
+            seed=check_whole("random_state", seed, 0),
             **self._keywords(sample_weight, len(table)),
         )
         self.labels_ = self.result_.labels.to_numpy(dtype=np.int64, na_value=-1)

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import mixdist as md
+from mixdist.estimators import Clusterer
 from tests.algorithms.tables import planted
 
 TABLE = planted(40, nominal=2, ordinal=1, numeric=1)
@@ -61,3 +62,10 @@ def test_bins_of_huge_numbers():
 def test_levels_takes_one_name():
     with pytest.raises(md.MixdistError, match="one column"):
         md.learn(TABLE).levels(["n0", "n1"])
+
+
+def test_wrong_arguments_of_an_estimator():
+    with pytest.raises(md.MixdistError, match="random_state"):
+        Clusterer(2, random_state="7").fit(TABLE)
+    with pytest.raises(md.MixdistError, match="sample_weight"):
+        Clusterer(2).fit(TABLE, sample_weight="x0")
