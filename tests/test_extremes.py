@@ -69,3 +69,9 @@ def test_wrong_arguments_of_an_estimator():
         Clusterer(2, random_state="7").fit(TABLE)
     with pytest.raises(md.MixdistError, match="sample_weight"):
         Clusterer(2).fit(TABLE, sample_weight="x0")
+
+
+def test_intervals_on_dask():
+    table = TABLE.assign(x0=pd.cut(TABLE["x0"], 3).astype("interval"))
+    found = md.learn(dd.from_pandas(table, npartitions=2)).levels("x0")
+    pd.testing.assert_frame_equal(found, md.learn(table).levels("x0"))

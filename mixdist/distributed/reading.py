@@ -32,7 +32,8 @@ def read_parts(
 ) -> Table:
     """Two passes: one for the schema, and one for weighted counts and the sample."""
     missing, header = read_missing(keywords), pd.DataFrame(columns=frame.columns)
-    refuse_misread(frame.partitions[0].map_partitions(pd.DataFrame.head, 50).compute())
+    top = frame.partitions[0].map_partitions(pd.DataFrame.head, 50, meta=frame._meta)
+    refuse_misread(top.compute())
     for argument in ("weights", "freq_weights"):
         column_name(header, keywords.get(argument), argument)
     column_name(header, truth, "truth")
