@@ -75,3 +75,9 @@ def test_intervals_on_dask():
     table = TABLE.assign(x0=pd.cut(TABLE["x0"], 3).astype("interval"))
     found = md.learn(dd.from_pandas(table, npartitions=2)).levels("x0")
     pd.testing.assert_frame_equal(found, md.learn(table).levels("x0"))
+
+
+@pytest.mark.parametrize("names", [range(4), [3, 2, 1, 0]])
+def test_true_is_not_the_column_named_1(names):
+    with pytest.raises(md.MixdistError, match="names True"):
+        md.learn(TABLE.set_axis(names, axis=1), weights=True)

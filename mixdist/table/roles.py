@@ -47,7 +47,8 @@ def find_column(frame: pd.DataFrame, name: object, argument: str, hint: str = ""
 
 def has_column(frame: pd.DataFrame, name: object) -> bool:
     """Whether `name` is a column's whole name, and not just the first level of one."""
-    return pd.api.types.is_hashable(name) and name in set(frame.columns)
+    # To Python, but not to pandas, True is the name 1.
+    return pd.api.types.is_hashable(name) and name in set(frame.columns) and name in frame.columns
 
 
 def find_written(frame: pd.DataFrame, written: str, formula: Formula) -> Hashable:
