@@ -81,3 +81,8 @@ def test_intervals_on_dask():
 def test_true_is_not_the_column_named_1(names):
     with pytest.raises(md.MixdistError, match="names True"):
         md.learn(TABLE.set_axis(names, axis=1), weights=True)
+
+
+def test_a_huge_whole_number_as_smoothing():
+    algorithm = md.algorithm("lca", smoothing=10**30)
+    assert np.isfinite(md.fit(TABLE, k=2, algorithm=algorithm, n_init=1).objective)

@@ -69,7 +69,7 @@ def lca(
     small = problem.sample(max(_ROWS_FOR_STARTS, 200 * k), rng)
     rough, starter = Mixture(small, float(smoothing), pooling), Prototypes.plain(small)
     # EM cannot leave a share of 0, so even maximum likelihood starts from smoothed classes.
-    opening = Mixture(small, max(smoothing, 2 * SMOOTHING), 1)
+    opening = Mixture(small, max(float(smoothing), 2 * SMOOTHING), 1)
 
     def run(start: Rows) -> Climb:
         labels, _ = starter.costs_from(start).cheapest(small.encoded, small.workers)
