@@ -86,3 +86,12 @@ def test_true_is_not_the_column_named_1(names):
 def test_a_huge_whole_number_as_smoothing():
     algorithm = md.algorithm("lca", smoothing=10**30)
     assert np.isfinite(md.fit(TABLE, k=2, algorithm=algorithm, n_init=1).objective)
+
+
+def test_too_many_runs(tmp_path):
+    result = md.fit(TABLE, k=2, n_init=1)
+    for call in (result.stability, result.prediction_strength, result.diagnostics):
+        with pytest.raises(md.MixdistError, match="limit"):
+            call(10**30)
+    with pytest.raises(md.MixdistError, match="limit"):
+        result.report(tmp_path / "report.html", runs=10**30)

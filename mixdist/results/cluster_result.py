@@ -22,6 +22,7 @@ from mixdist.diagnostics.resampling import Sampler
 from mixdist.diagnostics.silhouette import SAMPLE_ROWS, row_widths
 from mixdist.distributed.tallies import lazy_labels
 from mixdist.errors import MixdistError, check_whole, counted
+from mixdist.limits import MAX_STARTS
 from mixdist.measures.fitted import FittedMeasure
 from mixdist.paths import result_path
 from mixdist.report.fit_outline import fit_outline, method_title
@@ -211,14 +212,14 @@ class ClusterResult(FitDisplay):
         in which that is at most 0.5. `shuffled` is the mean that clusters get when each column is
         shuffled on its own. Past 2,000 rows it works on a sample, of the size in `sampled_rows`.
         """
-        return self._sampled(self._examination.stability(check_whole("runs", runs, 1)))
+        return self._sampled(self._examination.stability(check_whole("runs", runs, 1, MAX_STARTS)))
 
     def prediction_strength(self, runs: int = 20) -> pd.Series:
         """How well one half's clusters predict the other's, `observed` and on `shuffled` columns.
 
         Tibshirani and Walther ask for 0.8 or more. It samples as `stability` does.
         """
-        found = self._examination.prediction_strength(check_whole("runs", runs, 1))
+        found = self._examination.prediction_strength(check_whole("runs", runs, 1, MAX_STARTS))
         table = self._sampled(pd.DataFrame([found], columns=["observed", "shuffled"]))
         return table.iloc[0].rename("prediction_strength")
 
@@ -228,7 +229,7 @@ class ClusterResult(FitDisplay):
         Shuffling each column on its own keeps what the columns are and destroys how they go
         together. An index that does not exceed its baseline is no evidence of clusters.
         """
-        return self._sampled(self._examination.indices(check_whole("runs", runs, 1)))
+        return self._sampled(self._examination.indices(check_whole("runs", runs, 1, MAX_STARTS)))
 
     def profile(self, supplementary: Any = None) -> pd.DataFrame:
         """What marks each cluster: a row for each of its levels and numeric columns.

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mixdist.errors import check_whole
+from mixdist.limits import MAX_STARTS
 from mixdist.paths import report_path
 from mixdist.report.outline import Outline
 from mixdist.report.summary import Summary
@@ -94,5 +95,6 @@ class FitDisplay(ABC):
         from mixdist.report.chapters import fit_chapters
         from mixdist.report.page import write_page
 
-        file, runs = report_path(path), None if runs is None else check_whole("runs", runs, 0)
+        file = report_path(path)
+        runs = None if runs is None else check_whole("runs", runs, 0, MAX_STARTS)
         return write_page(file, self._outline, fit_chapters(self._outline, self._gallery(), runs))
