@@ -215,9 +215,8 @@ def _numbers_p(each: ColumnSums, design: Design) -> float:
 
 
 def _holm(p_values: Floats) -> Floats:
-    from statsmodels.stats.multitest import multipletests
-
-    adjusted, tested = p_values.copy(), ~np.isnan(p_values)
-    if tested.any():
-        adjusted[tested] = multipletests(p_values[tested], method="holm")[1]
+    """Holm's adjustment of those that are not NaN. statsmodels' spends 0.1 s collecting garbage."""
+    adjusted, rising = p_values.copy(), p_values.argsort()[: np.count_nonzero(~np.isnan(p_values))]
+    steps = p_values[rising] * np.arange(len(rising), 0, -1)
+    adjusted[rising] = np.minimum(np.maximum.accumulate(steps), 1)
     return adjusted
