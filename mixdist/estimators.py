@@ -147,7 +147,7 @@ class Clusterer(ClusterMixin, _OnTables):  # type: ignore[misc]
         # Pipelines are deployed as pickles, which must not carry the fitted table.
         state = dict(super().__getstate__())
         if "result_" in state:
-            state["result_"] = LoadedResult(saved_attributes(self.result_))
+            state["result_"] = LoadedResult(saved_attributes(self.result_), self.result_._workers)
         return state
 
 

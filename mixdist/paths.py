@@ -5,11 +5,11 @@ from pathlib import Path
 
 from mixdist.errors import MixdistError
 
-_HTML = (".html", ".htm", "")
-# Other programs' formats. A saved result would not open in them, and might replace the user's data.
-_FOREIGN = (
-    ".csv .tsv .txt .json .xls .xlsx .ods .parquet .feather .sav .dta .rds .rdata .pkl .pickle "
-    ".joblib .html .htm .pdf .doc .docx .tex .md .png .svg"
+# The endings of known formats. A file of another format would not open, and might replace data.
+_FORMATS = (
+    ".csv .tsv .txt .json .xls .xlsx .ods .parquet .feather .sav .dta .rds .rda .rdata .pkl "
+    ".pickle .joblib .gz .html .htm .pdf .doc .docx .odt .rtf .pptx .tex .md .png .jpg .svg "
+    ".mixdist"
 )
 
 
@@ -23,7 +23,7 @@ def as_path(path: object, example: str) -> Path:
 def report_path(path: object) -> Path:
     """Where to write a report, checked before any work is done."""
     file = _destination(path, "report.html")
-    if file.suffix.lower() not in _HTML:
+    if _is_foreign(file, ".html", ".htm"):
         raise MixdistError(
             f"A report is an HTML file, and {file.name!r} would not open as one. Name it "
             f"{file.stem + '.html'!r}. For other formats, write tidy() or profile() with pandas."
@@ -34,7 +34,7 @@ def report_path(path: object) -> Path:
 def result_path(path: object) -> Path:
     """Where to save a result, checked before any work is done."""
     file = _destination(path, "result.mixdist")
-    if file.suffix.lower() in _FOREIGN.split():
+    if _is_foreign(file, ".mixdist"):
         raise MixdistError(
             f"A result is saved in mixdist's own format, and not as {file.suffix}. Name it "
             f"{file.stem + '.mixdist'!r}. For a table, write augment() or tidy() with pandas."
@@ -49,3 +49,7 @@ def _destination(path: object, example: str) -> Path:
     if not file.parent.is_dir():
         raise MixdistError(f"There is no folder {str(file.parent)!r}. Create it.")
     return file
+
+
+def _is_foreign(file: Path, *own: str) -> bool:
+    return file.suffix.lower() in set(_FORMATS.split()) - set(own)

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -17,11 +18,14 @@ from mixdist.arrays import Floats, Ints, members_of
 from mixdist.engine.costs import Costs
 from mixdist.engine.partition import Partition
 from mixdist.engine.rows import Rows
+from mixdist.measures.counts import divide
 from mixdist.measures.view import BinnedView, NumericView, View
 from mixdist.measures.warping import WarpedView
+from mixdist.table.cells import Cells, gaps_in
 from mixdist.table.frames import trimmed
+from mixdist.workers import Workers
 
-FEW_ANSWERED = 0.1  # of a cluster's weight; a center of fewer rows does not describe the cluster
+FEW_ANSWERED = 0.1  # of a cluster's rows; a center of fewer does not describe the cluster
 
 
 def by_falling_size(sizes: Floats | Ints, labels: Ints) -> Ints:
@@ -119,31 +123,29 @@ class Fit:
         return replace(self, problem=replace(self.problem, table=table))
 
     @cached_property
-    def tally(self) -> tuple[Floats, Floats]:
-        """The weight by slot and cluster, and by numeric column and cluster, in the whole table."""
+    def counts(self) -> Floats:
+        """Slots by clusters: the weight at each level, in the whole table."""
         problem = self.problem
         if problem.is_sample:
             partition = problem.partition(self.k)
             partition.assign(self.costs, problem.workers)
         else:
             partition = Partition.of(problem.encoded, problem.weights, self.found.labels, self.k)
-        has_gaps = any(view.column.gaps for view in problem.view.numeric)
-        numeric = np.tile(partition.sizes, (len(problem.view.numeric), 1))
-        present = partition.sums[1] if has_gaps else numeric
-        return partition.counts[:, self.order], present[:, self.order]
+        return partition.counts[:, self.order]
 
     @cached_property
-    def bases(self) -> dict[Hashable, Floats]:
-        """For each column with missing values, the weight of each cluster's rows that have one."""
-        view, slots = self.problem.view, self.problem.encoded.slots
-        if not any(each.column.gaps for each in view.columns):
+    def bases(self) -> dict[Hashable, tuple[Floats, Floats]]:
+        """For each column with gaps, the number and share of each cluster's rows with a value."""
+        table = self.problem.table
+        if not (names := [column.name for column in table.schema.used if column.gaps]):
             return {}
-        counts, present = self.tally
-        found = dict(zip(view.numeric, present, strict=True)) | {
-            each: counts[first : first + len(each.counts)].sum(axis=0)
-            for each, first in zip(view.categorical, slots, strict=False)
+        if table.parts:
+            rows, *absent = table.parts.count(partial(_count_predicted, self.predictor, names))
+        else:
+            rows, *absent = _count_gaps(self.labels, self.k, names, table.cells, table.copies)
+        return {
+            name: (rows - n, 1 - divide(n, rows)) for name, n in zip(names, absent, strict=True)
         }
-        return {each.column.name: base for each, base in found.items() if each.column.gaps}
 
     @cached_property
     def geometry(self) -> Geometry:
@@ -228,9 +230,9 @@ class Fit:
                 median = partial(self._median, column.name)
                 medians = self.problem.workers.map(median, members, work=10 * len(labels))
                 centers[column.name] = column.unit.restore(np.array(medians))
-        for name, base in self.bases.items():
+        for name, (base, share) in self.bases.items():
             is_users_own = (base == 0) & self._has_given_starts
-            if (is_thin := (base < FEW_ANSWERED * self.sizes) & ~is_users_own).any():
+            if (is_thin := (share < FEW_ANSWERED) & ~is_users_own).any():
                 centers[name] = centers[name].mask(is_thin)
         return centers.rename_axis(index="cluster")
 
@@ -253,3 +255,23 @@ class Fit:
         halves = running[-1] / 2 * np.array([1 - 1e-12, 1 + 1e-12])
         lower, upper = values[running.searchsorted(halves)]
         return float(lower + (upper - lower) / 2)
+
+
+def _count_gaps(
+    labels: Ints, k: int, names: list[Hashable], cells: Cells, copies: Floats
+) -> Floats:
+    """By cluster: the number of rows, and then that of each column's gaps."""
+    chosen = (gaps_in(cells.columns[name]) for name in names)
+    return np.array(
+        [
+            np.bincount(labels[rows] + 1, copies[rows], k + 1)[1:]
+            for rows in chain([labels >= 0], chosen)
+        ],
+        float,
+    )
+
+
+def _count_predicted(
+    predictor: Predictor, names: list[Hashable], cells: Cells, copies: Floats
+) -> Floats:
+    return _count_gaps(predictor.label(cells, Workers()), predictor.costs.k, names, cells, copies)

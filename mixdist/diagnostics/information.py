@@ -20,7 +20,7 @@ _PRIOR_ROWS = 2.0  # each cluster's shares lean this many rows' worth on the who
 def level_counts(fit: Fit) -> dict[ColumnView, Floats]:
     """Levels by clusters for each column of a fit. An unbinned numeric one is cut by rank."""
     problem, table = fit.problem, fit.problem.table
-    rows, counts = problem.encoded, fit.tally[0]
+    rows, counts = problem.encoded, fit.counts
     found: dict[ColumnView, Floats] = {
         view: counts[first : stop - 1]
         for view, first, stop in zip(

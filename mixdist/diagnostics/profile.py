@@ -74,10 +74,12 @@ def supplementary_sums(fit: Fit, given: Any) -> tuple[list[ColumnSums], Design]:
     assert table.frame is not None
     design = Design.of(table.weights, table.copies)
     by_row = fit.labels, table.weights, fit.k, table.copies if design.is_weighted else None
+    columns = _given_columns(table.frame, given)
+    named = not hasattr(given, "columns")  # only a whole table's identifiers are passed over
     clustered, sums = {column.name for column in table.schema.used}, []
-    for name, series in _given_columns(table.frame, given).items():
+    for name, series in columns.items():
         if name not in clustered:
-            draft = read_column(table.taking_part(series), Role(name), table.copies)
+            draft = read_column(table.taking_part(series), Role(name, named=named), table.copies)
             if not draft.left_out:
                 sums.append(ColumnSums.of(draft.column, draft.cells, *by_row))
     return sums, design

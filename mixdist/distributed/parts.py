@@ -109,6 +109,10 @@ class Parts:
         """The sum over partitions of a function of cells and weights."""
         return self.total_beside(partial(_without_frame, function), [])
 
+    def count(self, function: Callable[[Cells, Floats], Any]) -> Any:
+        """The same for a function of cells and copies."""
+        return self.total_beside(partial(_by_copies, function), [])
+
     def total_beside(self, function: Callable[..., Any], others: list[Hashable]) -> Any:
         """The same for a function of cells, weights, copies and a frame with the `others`."""
         needed = self.frame[self.replay.needs(*others)]
@@ -124,3 +128,9 @@ def _without_frame(
     function: Callable[[Cells, Floats], Any], cells: Cells, weights: Floats, *_: Any
 ) -> Any:
     return function(cells, weights)
+
+
+def _by_copies(
+    function: Callable[..., Any], cells: Cells, _: Floats, copies: Floats, *__: Any
+) -> Any:
+    return function(cells, copies)

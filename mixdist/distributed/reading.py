@@ -13,7 +13,7 @@ from mixdist.distributed.parts import Parts, Replay, refuse_scale, total_over
 from mixdist.distributed.summaries import read_drafts
 from mixdist.errors import MixdistError
 from mixdist.table.cells import Cells
-from mixdist.table.columns import without_absent_levels
+from mixdist.table.columns import Draft, without_absent_levels
 from mixdist.table.distribution import Distribution, distribution_of, thinned
 from mixdist.table.labels import count_codes
 from mixdist.table.misread import refuse_misread
@@ -43,7 +43,7 @@ def read_parts(
     schema, _ = select_columns(drafts, missing, keeps_constant=keeps_constant)
 
     replay = Replay(schema, weights, freq_weights)
-    counts, (rows, total, *lost), sample = total_over(
+    counts, (rows, total, empty, dropped), sample = total_over(
         frame[replay.needs()], partial(_survey, replay), numbered=True
     )
     if not rows:
@@ -71,7 +71,12 @@ def read_parts(
         parts=Parts(frame, replay, beside.get("truth"), int(rows)),
         distributions=distributions,
     )
-    return replace(table, notes=tuple(reading_notes(table, drafts, *lost)))
+
+    def read_kept(name: Hashable) -> Draft:
+        kept = frame.map_partitions(partial(_taking_part, replay), meta=frame._meta)
+        return read_drafts(kept, [r for r in roles if r.name == name], weights, freq_weights)[0]
+
+    return replace(table, notes=tuple(reading_notes(table, drafts, (empty, dropped), read_kept)))
 
 
 def column_name(header: pd.DataFrame, given: Any, argument: str) -> Hashable | None:
@@ -127,6 +132,11 @@ def _survey(replay: Replay, part: pd.DataFrame, number: int) -> tuple[Any, ...] 
     keys = np.where(read.copies > 0, np.random.default_rng(number).random(len(read.copies)), np.inf)
     totals = read.copies.sum(), read.weights.sum(), read.empty, read.dropped
     return tuple(counts), totals, _Sample.of(keys, read.weights, read.copies, *own)
+
+
+def _taking_part(replay: Replay, part: pd.DataFrame) -> pd.DataFrame:
+    read = replay(part)
+    return part.iloc[:0] if read is None else read.frame[read.copies > 0]
 
 
 def _counts(weights: Floats, column: Column, cells: Any) -> Floats | _Outline:

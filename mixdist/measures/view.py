@@ -78,12 +78,16 @@ class LevelView:
 
 @dataclass(frozen=True, eq=False)
 class BinnedView:
-    """A numeric column as ordered bins, each from one of the `lows` to one of the `highs`."""
+    """A numeric column as ordered bins, each from one of the `lows` to one of the `highs`.
+
+    A value above one of the `edges` belongs to a later bin.
+    """
 
     column: Column
     lows: Floats
     highs: Floats
     counts: Floats
+    edges: Floats
 
     @classmethod
     def of(cls, table: Table, column: Column, bins: int) -> "BinnedView":
@@ -93,18 +97,26 @@ class BinnedView:
     @classmethod
     def cut(cls, column: Column, values: Floats, counts: Floats, bins: int) -> "BinnedView":
         """The same, given the distinct values and their weights."""
-        if len(values) <= bins:
-            return cls(column, values, values, counts)
-        firsts = _bin_openers(values, counts, bins)
-        lows, highs = values[firsts], values[np.append(firsts[1:], len(values)) - 1]
-        if is_individual(
-            values, counts
-        ):  # the bins meet at their edges, and not at people's values
-            edges = _edges(lows, highs)
-            is_whole = (np.append(lows, highs) % 1 == 0).all()
-            highs[:-1] = np.floor(edges) if is_whole else edges
-            lows[1:] = np.maximum(highs[:-1] + is_whole, np.nextafter(highs[:-1], np.inf))
-        return cls(column, lows, highs, np.add.reduceat(counts, firsts))
+        skew = skew_sign(values, counts)
+        firsts = _bin_openers(counts, bins, skew) if len(values) > bins else np.arange(len(values))
+        lasts = np.append(firsts[1:], len(values)) - 1
+        lows, highs = values[firsts], values[lasts]
+        edges = edges_between(lows, highs)
+        # A new value halfway between two bins goes against the skew, or else towards the middle.
+        goes_up = skew < 0 if skew else 2 * np.arange(1, len(firsts)) < len(firsts)
+        edges = np.where(goes_up, np.maximum(np.nextafter(edges, -np.inf), highs[:-1]), edges)
+        if len(values) > bins:  # bins meet at their edge, and not at a person's value
+            private, is_whole = (
+                is_individual(values, counts),
+                (np.append(lows, highs) % 1 == 0).all(),
+            )
+            moved, below = (
+                private[lasts[:-1]] | private[firsts[1:]],
+                np.floor(edges) if is_whole else edges,
+            )
+            highs[:-1][moved] = below[moved]
+            lows[1:][moved] = np.maximum(below + is_whole, np.nextafter(below, np.inf))[moved]
+        return cls(column, lows, highs, np.add.reduceat(counts, firsts), edges)
 
     @property
     def merges(self) -> bool:
@@ -123,23 +135,21 @@ class BinnedView:
         )
 
     def encode(self, cells: NDArray[Any], out: Ints) -> None:
-        """Write the bin of the nearest fitted value, the lower on a tie."""
-        edges = _edges(self.lows, self.highs)
+        """Write the bin of the nearest fitted value."""
         for block in blocks(len(cells), IN_CACHE):
-            out[block] = edges_below(edges, cells[block])
+            out[block] = edges_below(self.edges, cells[block])
         out[np.isnan(cells)] = len(self.counts)
 
 
-def _bin_openers(values: Floats, counts: Floats, bins: int) -> Ints:
+def _bin_openers(counts: Floats, bins: int, skew: int) -> Ints:
     """The first value of each bin: the first whose mid-rank reaches that bin's share."""
     running, steps = counts.cumsum(), np.arange(1, bins)
     mid_ranks = (running - counts / 2) * (bins / running[-1])
-    skew = skew_sign(values, counts)
     # With no skew, a value on an edge goes towards the middle, and one at the middle stays alone.
     ways = np.full(bins - 1, skew) if skew else np.sign(bins - 2 * steps)
     up, down = steps[ways >= 0], steps[ways <= 0]
     firsts = np.unique(mid_ranks.searchsorted(np.concatenate([[0], up - 1e-11, down + 1e-11])))
-    return firsts[firsts < len(values)]
+    return firsts[firsts < len(counts)]
 
 
 def _bin_end(value: Any) -> Any:
@@ -147,8 +157,8 @@ def _bin_end(value: Any) -> Any:
     return value if isinstance(value, float) and abs(value) >= 2**63 else plain_label(value)
 
 
-def _edges(lows: Floats, highs: Floats) -> Floats:
-    """Halfway between each two bins. A value on an edge belongs to the lower."""
+def edges_between(lows: Floats, highs: Floats) -> Floats:
+    """Halfway between each two bins, and below the upper one even if no float lies between."""
     below, above = highs[:-1], lows[1:]
     return np.asarray(np.minimum(below + (above - below) / 2, np.nextafter(above, -np.inf)))
 

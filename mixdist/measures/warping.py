@@ -13,6 +13,7 @@ from mixdist.table.distribution import is_individual
 from mixdist.table.schema import Column
 
 _STRETCHES = 32
+_NARROWEST = 1e-300  # the slope over a narrower stretch would overflow
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,16 +35,19 @@ class WarpedView(NumericView):
         ranks = (counts.cumsum() - counts / 2) / counts.sum()
         places = ranks.searchsorted(np.linspace(0, 1, _STRETCHES + 1) - 1e-12)
         places = np.unique(np.minimum(places, len(values) - 1))
+        places = places[np.append(True, np.diff(values[places]) > _NARROWEST)]
         widths, shares = np.diff(values[places]), np.maximum(np.diff(ranks[places]), 1e-15)
-        order = np.argsort(widths / shares)
-        middle = order[shares[order].cumsum().searchsorted(shares.sum() / 2 - 1e-12)]
-        relative = np.minimum(widths * shares[middle] / widths[middle], 1)
+        with np.errstate(over="ignore"):
+            order = np.argsort(widths / shares)
+            middle = order[shares[order].cumsum().searchsorted(shares.sum() / 2 - 1e-12)]
+            relative = np.minimum(widths * shares[middle] / widths[middle], 1)
         heights = np.append(0, (relative**power * shares ** (1 - power)).cumsum())
         heights /= heights[-1]
         knots, inner = values[places], places[1:-1]
-        if is_individual(values, counts):  # each knot moves off its value, by very little
-            down, up = values[inner - 1] - values[inner], values[inner + 1] - values[inner]
-            knots[1:-1] += np.where(up < -down * (1 - 1e-6), up, down) / 4
+        # A knot moves off a person's value, a little towards the nearer neighbour.
+        down, up = values[inner - 1] - values[inner], values[inner + 1] - values[inner]
+        shifts = np.where(up < -down * (1 - 1e-6), up, down) / 4
+        knots[1:-1] += shifts * is_individual(values, counts)[inner]
         spread = NumericView.spread(np.interp(values, knots, heights), counts)
         return cls(column, 0.0, 1.0, *spread, knots=knots, heights=heights)
 

@@ -116,8 +116,8 @@ def _centers(fit: Fit, centers: pd.DataFrame, examination: Examination) -> Secti
         values, column = centers[view.column.name].tolist()[:shown], view.column
         is_number = column.kind == "numeric" and column.unit.sort == "numbers"
         cells = list(map(number if is_number else label, values))
-        base = fit.bases.get(column.name, fit.sizes)[:shown]
-        is_thin = base < _SHOWS_BASE * fit.sizes[:shown]
+        base, share = fit.bases.get(column.name, (fit.sizes, np.ones(fit.k)))
+        is_thin = share[:shown] < _SHOWS_BASE
         is_blank = is_thin & pd.isna(np.fromiter(values, object))
         if isinstance(view, LevelView) and column.kind == "nominal":
             counts = examination.counts[view]

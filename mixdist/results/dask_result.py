@@ -50,7 +50,7 @@ class DaskResult(ClusterResult):
         names = [self._name(name, "supplementary") for name in as_names(supplementary)]
         clustered = {column.name for column in self._table.schema.used}
         columns = further_columns(
-            self._parts, [Role(name) for name in names if name not in clustered]
+            self._parts, [Role(name, named=True) for name in names if name not in clustered]
         )
         return profile_table(self._sums, *column_sums(self._parts, self._predictor, columns))
 

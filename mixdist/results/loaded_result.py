@@ -44,11 +44,11 @@ class LoadedResult(ClusterResult):
     Its `labels` and `details` are those of the rows that took part.
     """
 
-    def __init__(self, attributes: dict[str, Any]) -> None:
+    def __init__(self, attributes: dict[str, Any], workers: Workers | None = None) -> None:
         vars(self).update(
             attributes, labels=attributes["_own_labels"], details=attributes["_own_details"]
         )
-        self._workers = Workers.asked(None, None)
+        self._workers = workers or Workers.asked(None, None)
         if not isinstance(self._outline, Outline) or self._predictor.costs.k != self.k:
             raise ValueError("its parts do not belong together")
         self.summary().as_text()

@@ -18,7 +18,7 @@ from mixdist.engine.softened import SoftenedCosts
 from mixdist.measures.definition import MEASURES, Measure, Ratio
 from mixdist.measures.fitted import FittedMeasure
 from mixdist.measures.row_function import RowFunction
-from mixdist.measures.view import BinnedView, LevelView, NumericView, View
+from mixdist.measures.view import BinnedView, LevelView, NumericView, View, edges_between
 from mixdist.measures.warping import WarpedView
 from mixdist.registry import Configured
 from mixdist.report.outline import Outline, Section
@@ -50,6 +50,10 @@ class _Shown:
 
 def _measure(**declared: Any) -> Measure:
     return Measure(function=_ByName(declared["name"]), **declared)
+
+
+def _bins(**saved: Any) -> BinnedView:
+    return BinnedView(**saved, edges=edges_between(saved["lows"], saved["highs"]))
 
 
 def _configured(method: Configured[Measure]) -> list[Any]:
@@ -95,6 +99,7 @@ COLUMN = {
     "low": "low",
     "high": "high",
 }
+BINS = {"column": "column", "lows": "lows", "highs": "highs", "counts": "counts"}
 PREDICTOR = {
     "schema": "schema",
     "view": "view",
@@ -119,9 +124,7 @@ MODELS = {
     "column": record(Column, COLUMN),
     "schema": record(Schema, {"columns": "columns", "left_out": "left_out", "missing": "missing"}),
     "levels": record(LevelView, {"column": "column", "kept": "kept"}),
-    "bins": record(
-        BinnedView, {"column": "column", "lows": "lows", "highs": "highs", "counts": "counts"}
-    ),
+    "bins": record(BinnedView, BINS, _bins),
     "warped": record(WarpedView, _NUMERIC | {"knots": "knots", "heights": "heights"}),
     "scaled": record(NumericView, _NUMERIC),
     "view": record(View, {"columns": "columns"}),

@@ -1,6 +1,7 @@
-"""Format version 2: version 1, with how the result was made and two more rules of prediction."""
+"""Format version 2: version 1, with how the result was made and three more rules of prediction."""
 
 from mixdist.algorithms.predictor import Predictor
+from mixdist.measures.view import BinnedView
 from mixdist.saving import version_1
 from mixdist.saving.codec import Format, record
 from mixdist.saving.values import VALUES
@@ -13,6 +14,7 @@ RESULT = version_1.RESULT | {
 }
 MODELS = version_1.MODELS | {
     "column": record(Column, version_1.COLUMN | {"places_unseen": "places_unseen"}),
+    "bins": record(BinnedView, version_1.BINS | {"edges": "edges"}),
     "predictor": record(Predictor, version_1.PREDICTOR | {"pinned": "pinned"}),
 }
 FORMAT = Format(RESULT, MODELS | VALUES, {})

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from mixdist.arrays import Floats
+from mixdist.arrays import Bools, Floats
 
 QUANTILES = 4096
+_FEW_ROWS = 5  # the usual least count for a cell that is published
 _MANY_VALUES = 200  # more than any rating, count or age takes
 
 Distribution = tuple[Floats, Floats]
@@ -44,9 +45,9 @@ def thinned(rising: Floats, weights: Floats) -> Distribution:
     return rising[middles], totals
 
 
-def is_individual(rising: Floats, weights: Floats) -> bool:
-    """Whether a value may point to one person, as a salary does, so that no model may keep it."""
-    return bool(len(rising) > min(weights.sum() / 2, _MANY_VALUES))
+def is_individual(rising: Floats, weights: Floats) -> Bools:
+    """Which values may point to a person, as a salary does, so that no model should keep them."""
+    return np.asarray((weights < _FEW_ROWS) | (len(rising) > _MANY_VALUES))
 
 
 def skew_sign(rising: Floats, weights: Floats) -> int:

@@ -100,7 +100,13 @@ def read_table(
         excluded=_excluded(whole, takes_part, schema),
         frame=whole.copy(deep=not _COPY_ON_WRITE),
     )
-    notes = reading_notes(table, drafts, *lost)
+    by_name = {role.name: role for role in roles}
+    notes = reading_notes(
+        table,
+        drafts,
+        lost,
+        lambda name: read_column(table.taking_part(whole[name]), by_name[name], copies),
+    )
     notes += leak_notes(table, beside)
     classes = table.beside(beside["truth"], "truth").copy() if "truth" in beside else None
     return replace(table, truth=classes, notes=tuple(notes))

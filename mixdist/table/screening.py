@@ -23,7 +23,7 @@ _ID_NAME = re.compile(
     r"|^(case|customer|patient|person|record|resp|respondent|row|subject|user)id$)"
     r"|[a-z](Id|ID)$"
 )
-_EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w\w+")
+_EMAIL = re.compile(r"\w@[\w.-]+\.[a-zA-Z]{2}")
 _NUMBER = re.compile(r"[-+\u2212]?[$€£¥]?\s?[-+]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?\s?[%$€£¥]?")
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _FRACTION = re.compile(r"[.,]\d")
@@ -48,14 +48,18 @@ def is_text_identifier(found: Labelled, census: Census) -> bool:
         for label, count in zip(found.labels, found.counts, strict=False)
         if count and str(label).strip()
     ]
+    read = filled[:_LABELS_TO_READ]
+    if sum("@" in label and bool(_EMAIL.search(label)) for label, _ in read) > len(read) / 2:
+        return True
     rows = sum(count for _, count in filled)
     if rows < _ROWS_TO_JUDGE:
         return False
-    read = filled[:_LABELS_TO_READ]
-    if sum("@" in label and bool(_EMAIL.fullmatch(label)) for label, _ in read) > len(read) / 2:
-        return True
     labels = census() if census else len(filled)
-    return bool(labels >= _NEARLY_ALL * rows or (labels > rows / 2 and labels >= _MANY_LABELS))
+    if labels < _MANY_LABELS:
+        return bool(labels >= _NEARLY_ALL * rows)
+    # One label may be a filler, such as "n/a". In a digest, the last stands for all that were cut.
+    filler = max(count for _, count in (filled[:-1] if census else filled))
+    return bool(labels > rows / 2 or labels - 1 >= _NEARLY_ALL * (rows - filler))
 
 
 def is_number_identifier(column: Column, values: Floats, rows: float, census: Census) -> bool:

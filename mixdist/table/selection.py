@@ -3,7 +3,8 @@
 A table in memory and one on Dask differ in how they are counted, and share these rules.
 """
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 from mixdist.errors import MixdistError, counted, listing, warn
@@ -40,16 +41,23 @@ def select_columns(
     """
     if missing == "level":
         drafts = [draft if draft.left_out else with_gap_level(draft) for draft in drafts]
-    if not keeps_constant and any(each.column.varies and not each.left_out for each in drafts):
-        drafts = [
-            draft if draft.left_out or draft.column.varies else replace(draft, left_out=CONSTANT)
-            for draft in drafts
-        ]
+    if any(draft.column.varies and not draft.left_out for draft in drafts):
+        drafts = [_unless_constant(draft, missing, keeps_constant) for draft in drafts]
     schema = Schema({draft.column.name: draft.column for draft in drafts}, {}, missing)
     schema = schema.without({each.column.name: each.left_out for each in drafts if each.left_out})
     if not schema.used:
         raise _no_column_left(schema.left_out)
     return schema, [draft for draft in drafts if not draft.left_out]
+
+
+def _unless_constant(draft: Draft, missing: Missing, keeps_constant: bool) -> Draft:
+    """Even a measure that counts constant columns does without one that would drop rows."""
+    is_kept = keeps_constant and not (missing == "drop" and draft.has_gaps)
+    return (
+        draft
+        if draft.left_out or draft.column.varies or is_kept
+        else replace(draft, left_out=CONSTANT)
+    )
 
 
 def without_constants(table: Table) -> Table:
@@ -68,17 +76,26 @@ def without_constants(table: Table) -> Table:
     return table
 
 
-def reading_notes(table: Table, drafts: list[Draft], empty: float, dropped: float) -> list[str]:
-    """Notes on how a table was read, given the numbers of its `empty` and `dropped` rows.
+def reading_notes(
+    table: Table,
+    drafts: list[Draft],
+    lost: tuple[float, float],
+    read_kept: Callable[[Hashable], Draft],
+) -> list[str]:
+    """Notes on how a table was read, given how many rows were `lost` as empty and as dropped.
 
-    Leaving out an identifier is also a warning.
+    `read_kept` reads a column again without the dropped rows, which a note must not quote. Leaving
+    out an identifier is also a warning.
     """
+    empty, dropped = lost
     schema, notes = table.schema, _left_out_notes(table.schema.left_out)
     if IDENTIFIER in schema.left_out.values():
         warn(notes[0])
     # The notes on a column quote its values, except for an identifier's.
     quoted = [d for d in drafts if schema.left_out.get(d.column.name) in (None, IDENTIFIER)]
-    notes += [note for draft in quoted for note in draft.notes]
+    for draft in quoted:
+        with suppress(MixdistError):  # fewer rows may leave a doubt that all of them settled
+            notes += (read_kept(draft.column.name) if dropped and draft.notes else draft).notes
     for rows, cause in ((empty, "no value at all"), (dropped, 'gaps (missing="drop")')):
         if rows:
             notes.append(f"{counted(rows, 'row')} with {cause} took no part.")

@@ -31,6 +31,9 @@ class Parts(Protocol):
     def total(self, function: Callable[[Cells, Floats], Any]) -> Any:
         """The sum over its parts of a function of cells and weights."""
 
+    def count(self, function: Callable[[Cells, Floats], Any]) -> Any:
+        """The same for a function of cells and copies."""
+
 
 @dataclass(frozen=True, eq=False)
 class Excluded:

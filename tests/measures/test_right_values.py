@@ -163,3 +163,9 @@ def test_a_column_that_a_measure_cannot_see_gets_a_note():
     assert md.learn(frame, measure="burnaby").notes == [
         "The measure 'burnaby' sees no difference in 'flag'."
     ]
+
+
+@pytest.mark.parametrize("values", [[0, 2, 4, 10], [*range(0, 40, 2), 60], [*range(0, 30, 2)] * 6])
+def test_negating_a_column_changes_no_distance_of_a_new_row(values):
+    fitted, new = pd.DataFrame({"x": values}), pd.DataFrame({"x": range(-1, 62)})
+    close(md.learn(fitted).pairwise(new), md.learn(-fitted).pairwise(-new))

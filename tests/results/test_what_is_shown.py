@@ -1,5 +1,6 @@
 """What a result shows and hands out describes the fit, once."""
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -119,3 +120,27 @@ def test_a_polars_table_may_be_supplementary():
 def test_values_too_small_for_a_float_are_refused(call):
     with pytest.raises(md.MixdistError, match="column 'x' is too narrow for a float"):
         call(pd.DataFrame({"x": np.arange(2, 42) * 1e-320}))
+
+
+def test_a_base_counts_rows_and_not_their_weights():
+    table = pd.DataFrame({f"q{n}": ["a"] * 200 + ["b"] * 100 for n in range(6)})
+    table["car"] = [5, 6, 5] + [None] * 197 + [1, 2] * 50
+    for rows in table, dd.from_pandas(table, npartitions=2):
+        weighted = rows.assign(w=1 + 11 * (rows["car"] > 4))
+        result = md.fit(weighted, k=2, weights="w", algorithm="kmd")
+        assert "- (n=3)" in str(result.summary())
+
+
+def test_a_named_supplementary_column_is_tested_however_many_levels_it_has():
+    table = planted(80).assign(state=[f"S{n % 45}" for n in range(80)])
+    assert md.fit(table, "~ . - state", k=2).profile("state")["p_value"].count() == 90
+
+
+@pytest.mark.parametrize("tiny", [1e-320, 1e-300, 1e-200])
+def test_tiny_values_beside_ordinary_ones_are_clustered(tiny):
+    table = pd.DataFrame(
+        {"x": [*(np.arange(1, 41) * tiny), *[1] * 40], "c": ["a"] * 40 + ["b"] * 40}
+    )
+    result = md.fit(table, k=2)
+    assert result.score("c")["ari"] == 1
+    assert "Centers" in str(result.summary())

@@ -3,6 +3,7 @@
 import pickle
 import zipfile
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
@@ -64,8 +65,10 @@ def test_rows_that_took_no_part_are_not_named(contents, keywords):
         [f"secret{n % 174}@example.org" for n in range(200)],
         [f"secret{n % 40}@example.org" for n in range(200)],
         [f"Ann secret{n % 130}" for n in range(200)],
+        [f"Bob <secret{n}@example.org>" if n < 15 else None for n in range(200)],
+        [f"Ann secret{n}" if n < 90 else "n/a" for n in range(200)],
     ],
-    ids=["87% different", "five rows each", "names"],
+    ids=["87% different", "five rows each", "names", "seldom given", "a filler"],
 )
 def test_an_identifier_that_repeats_is_left_out(contents, secrets, tmp_path):
     result = md.fit(planted(200).assign(who=secrets), k=3)
@@ -83,11 +86,24 @@ def test_no_value_of_a_column_that_was_left_out_is_stored(contents):
     assert b"secret" not in whole
 
 
-@pytest.mark.parametrize("decimals", [0, 2])
+@pytest.mark.parametrize("on_dask", [False, True])
+def test_no_note_quotes_a_dropped_row(contents, on_dask):
+    table = planted(60).assign(town=["York", "Hull", "hull "] + ["York", "Hull"] * 28 + ["Hull"])
+    table.loc[50:55, "town"], table.loc[50:55, "x0"] = ["Secret"] * 5 + ["SECRET"], np.nan
+    result = md.fit(dd.from_pandas(table, npartitions=2) if on_dask else table, k=3, missing="drop")
+    assert "Spellings were merged in column 'town': 'hull ' as 'Hull'." in result.notes
+    assert b"secret" not in contents(result).lower()
+
+
+@pytest.mark.parametrize(("decimals", "copies", "earners"), [(0, 1, 150), (2, 2, 150), (2, 1, 60)])
 @pytest.mark.parametrize("algorithm", ["auto", "kmd", "ecc"])
-def test_of_salaries_only_the_range_and_the_medians_are_stored(contents, algorithm, decimals):
+def test_of_salaries_only_the_range_and_the_medians_are_stored(
+    contents, algorithm, decimals, copies, earners
+):
     salaries = np.random.default_rng(0).lognormal(12, 0.5, 150).round(decimals)
-    result = md.fit(planted(150, numeric=0).assign(salary=salaries), k=3, algorithm=algorithm)
+    salaries[earners:] = 0
+    table = planted(150, numeric=0).assign(salary=salaries)
+    result = md.fit(table, k=3, algorithm=algorithm, freq_weights=[copies] * 150)
     listed = {salaries.min(), salaries.max(), *result.centers["salary"]}
     assert {salaries.min()} <= set(stored(salaries, contents(result))) <= listed
 
@@ -95,7 +111,7 @@ def test_of_salaries_only_the_range_and_the_medians_are_stored(contents, algorit
 @pytest.mark.parametrize("algorithm", ["auto", "kpt", "pam"])
 def test_a_pickled_estimator_holds_no_table_and_still_predicts(algorithm):
     table = planted(300, gaps=0.1).assign(remark="a private remark")
-    clusterer = Clusterer(3, algorithm=algorithm, formula="~ . - remark")
+    clusterer = Clusterer(3, algorithm=algorithm, formula="~ . - remark", n_jobs=1)
     pipeline = make_pipeline(clusterer).fit(table)
     whole = pickle.dumps([pipeline, Embedder(formula="~ . - remark").fit(table)])
 
@@ -106,6 +122,7 @@ def test_a_pickled_estimator_holds_no_table_and_still_predicts(algorithm):
     assert len(stored(scaled, whole)) <= 5
     restored = pickle.loads(whole)[0]
     assert_array_equal(restored.predict(table), clusterer.labels_)
+    assert restored[0].result_._workers.n_jobs == 1
     assert restored.score(table) == pipeline.score(table)
     assert str(restored[0].result_.summary()) == str(clusterer.result_.summary())
     assert len(clusterer.result_.augment()) == 300  # pickling took nothing from the original
