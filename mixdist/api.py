@@ -152,7 +152,9 @@ def compare(
     )
     ks, seed, n_init = read_ks(k), check_whole("seed", seed, 0), _starts(n_init)
     given = table_and_formula, data, formula, keywords, truth
-    keeps_constant = any(method.keeps_constant for method in methods)
+    # A constant column that one method keeps must not drop rows for the others.
+    enough = all if keywords.get("missing") == "drop" else any
+    keeps_constant = enough(method.keeps_constant for method in methods)
     table, workers = read_call(compare, *given, keeps_constant=keeps_constant)
     require_linked(table)
     if runs is None:

@@ -41,23 +41,16 @@ def select_columns(
     """
     if missing == "level":
         drafts = [draft if draft.left_out else with_gap_level(draft) for draft in drafts]
-    if any(draft.column.varies and not draft.left_out for draft in drafts):
-        drafts = [_unless_constant(draft, missing, keeps_constant) for draft in drafts]
+    if not keeps_constant and any(each.column.varies and not each.left_out for each in drafts):
+        drafts = [
+            draft if draft.left_out or draft.column.varies else replace(draft, left_out=CONSTANT)
+            for draft in drafts
+        ]
     schema = Schema({draft.column.name: draft.column for draft in drafts}, {}, missing)
     schema = schema.without({each.column.name: each.left_out for each in drafts if each.left_out})
     if not schema.used:
         raise _no_column_left(schema.left_out)
     return schema, [draft for draft in drafts if not draft.left_out]
-
-
-def _unless_constant(draft: Draft, missing: Missing, keeps_constant: bool) -> Draft:
-    """Even a measure that counts constant columns does without one that would drop rows."""
-    is_kept = keeps_constant and not (missing == "drop" and draft.has_gaps)
-    return (
-        draft
-        if draft.left_out or draft.column.varies or is_kept
-        else replace(draft, left_out=CONSTANT)
-    )
 
 
 def without_constants(table: Table) -> Table:

@@ -152,6 +152,8 @@ def write(folder):
     for name, result in results().items():
         result.save(folder / f"{name}.mixdist")
         shown = record(result, rows_for(name), has_labels=name != "dask")
+        if name == "dropped":  # a file holds only the rows that took part
+            shown["labels"] = plain(result.labels.dropna())
         lines.append(json.dumps([name, shown], separators=(",", ":")))
     (folder / "records.jsonl").write_text("\n".join(lines) + "\n")
 

@@ -56,3 +56,21 @@ def test_the_files_of_this_version_use_every_tag_and_algorithm():
             used |= tags(json.loads(file.read("result.json"))["contents"])
     assert used >= {*FORMATS[VERSION].forms, "member", "same", "float"}
     assert {RECORDS[path]["algorithm"] for path in paths} >= set(md.list_algorithms().index)
+
+
+def test_a_result_is_written_with_the_fields_of_this_version(tmp_path):
+    def fields(path):
+        with zipfile.ZipFile(path) as file:
+            return tags(json.loads(file.read("result.json"))["contents"])
+
+    specimens.register_plugins()
+    for path in RECORDS:
+        if path.parent.name == f"version_{VERSION}":
+            assert fields(md.load(path).save(tmp_path / "again.mixdist")) - {"same"} == fields(
+                path
+            ) - {"same"}
+
+
+def test_a_file_of_version_1_says_what_is_known_of_how_it_was_made():
+    loaded = md.load(Path(__file__).with_name("version_1") / "chosen_k.mixdist")
+    assert (loaded.version, loaded.seed, loaded.column_weights) == ("0.1.0", None, None)

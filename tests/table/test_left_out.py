@@ -79,7 +79,7 @@ def test_the_gaps_of_a_constant_column_drop_no_row():
     assert_series_equal(result.labels, md.fit(planted(300), k=3).labels)
     assert_series_equal(result.predict(table), result.labels)
     assert "Rows:       300 " in str(result.summary())
-    assert len(md.dist(table, measure="gower", missing="drop").index) == 300
+    assert len(md.dist(table, missing="drop").index) == 300
 
 
 def test_a_column_that_dropping_makes_constant_drops_new_rows_too():
