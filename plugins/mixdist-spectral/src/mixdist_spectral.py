@@ -40,11 +40,14 @@ def spectral(
 
 
 def _graph(problem: md.Problem, neighbors: int) -> sparse.csr_array:
-    """Links that fade with distance, each on the scale of its two rows' neighborhoods."""
+    """Links that fade with distance, each on the scale of the wider of its rows' neighborhoods.
+
+    On the narrower one's, a stray row beside a tight cluster would be cut off as its own.
+    """
     size = len(problem)
     distances, indices = problem.neighbors(min(neighbors + 1, size))
     reach = np.maximum(distances[:, -1], 1e-12)
-    strengths = np.exp(-(distances**2) / (reach[:, None] * reach[indices]))
+    strengths = np.exp(-((distances / np.maximum(reach[:, None], reach[indices])) ** 2))
     strengths *= problem.weights[:, None] * problem.weights[indices]
     lines = np.repeat(np.arange(size), indices.shape[1])
     links = sparse.csr_array((strengths.ravel(), (lines, indices.ravel())), shape=(size, size))
