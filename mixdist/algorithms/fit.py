@@ -143,9 +143,9 @@ class Fit:
             rows, *absent = table.parts.count(partial(_count_predicted, self.predictor, names))
         else:
             rows, *absent = _count_gaps(self.labels, self.k, names, table.cells, table.copies)
-        return {
-            name: (rows - n, 1 - divide(n, rows)) for name, n in zip(names, absent, strict=True)
-        }
+        bases = rows - np.array(absent)
+        shares = np.where(rows > 0, divide(bases, rows), 1)
+        return dict(zip(names, zip(bases, shares, strict=True), strict=True))
 
     @cached_property
     def geometry(self) -> Geometry:

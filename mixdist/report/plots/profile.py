@@ -213,7 +213,7 @@ def _draw_means(ax: Axes, means: pd.DataFrame, lines: Floats, reach: float, size
     effects = means["effect"].to_numpy()
     ax.barh(lines[:-1], np.nan_to_num(effects) / reach / 2, 0.6, color="#778899")
     for line, effect, mean in zip(lines, effects, means["mean_text"], strict=False):
-        text = "no values" if np.isnan(effect) else f"{mean} ({effect:+z.1f} SD)"
+        text = "too few values" if np.isnan(effect) else f"{mean} ({effect:+z.1f} SD)"
         shift, side = (-4, "right") if effect > 0 else (4, "left")
         write(ax, text, (0, line), (shift, 0), ha=side, fontsize=size)
     write(ax, means["overall_text"].iloc[0], (0, lines[-1]), (4, 0), fontsize=size)
