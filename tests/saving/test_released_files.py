@@ -9,6 +9,7 @@ import pytest
 import mixdist as md
 from mixdist.saving.archive import VERSION
 from mixdist.saving.files import FORMATS
+from mixdist.saving.values import VALUES
 from tests.saving import specimens
 
 RECORDS = {
@@ -61,14 +62,13 @@ def test_the_files_of_this_version_use_every_tag_and_algorithm():
 def test_a_result_is_written_with_the_fields_of_this_version(tmp_path):
     def fields(path):
         with zipfile.ZipFile(path) as file:
-            return tags(json.loads(file.read("result.json"))["contents"])
+            # Which forms hold plain values depends on the release of pandas.
+            return tags(json.loads(file.read("result.json"))["contents"]) - {*VALUES, "same"}
 
     specimens.register_plugins()
     for path in RECORDS:
         if path.parent.name == f"version_{VERSION}":
-            assert fields(md.load(path).save(tmp_path / "again.mixdist")) - {"same"} == fields(
-                path
-            ) - {"same"}
+            assert fields(md.load(path).save(tmp_path / "again.mixdist")) == fields(path)
 
 
 def test_a_file_of_version_1_says_what_is_known_of_how_it_was_made():
