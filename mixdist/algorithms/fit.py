@@ -118,7 +118,10 @@ class Fit:
     def without_excluded(self) -> "Fit":
         """The same fit, had the user left out the rows that take no part."""
         cells = self.problem.table.cells
-        cells = replace(cells, index=trimmed(cells.index))
+        index = trimmed(cells.index)
+        if self.problem.table.excluded is None and index is cells.index:
+            return self  # with all that it has worked out
+        cells = replace(cells, index=index)
         table = replace(self.problem.table, cells=cells, excluded=None)
         return replace(self, problem=replace(self.problem, table=table))
 
@@ -140,7 +143,8 @@ class Fit:
         if not (names := [column.name for column in table.schema.used if column.gaps]):
             return {}
         if table.parts:
-            rows, *absent = table.parts.count(partial(_count_predicted, self.predictor, names))
+            count = partial(_count_predicted, self.predictor, names)
+            rows, *absent = table.parts.total_beside(count, [])
         else:
             rows, *absent = _count_gaps(self.labels, self.k, names, table.cells, table.copies)
         bases = rows - np.array(absent)
@@ -272,6 +276,6 @@ def _count_gaps(
 
 
 def _count_predicted(
-    predictor: Predictor, names: list[Hashable], cells: Cells, copies: Floats
+    predictor: Predictor, names: list[Hashable], cells: Cells, _: Floats, copies: Floats, *__: Any
 ) -> Floats:
     return _count_gaps(predictor.label(cells, Workers()), predictor.costs.k, names, cells, copies)

@@ -9,9 +9,8 @@ from mixdist.arrays import Floats, Ints, starts_of
 from mixdist.measures.counts import divide
 
 _MOST_CELLS = 1000  # of a table whose covariance matrix is built
-_FEWEST_EXPECTED = (
-    1  # effective rows in a cell, as in Cochran's rule; below it the F rejects too often
-)
+# Effective rows in a cell, as in Cochran's rule. With fewer, the F rejects too often.
+_FEWEST_EXPECTED = 1
 
 
 @dataclass(frozen=True)

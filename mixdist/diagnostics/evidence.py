@@ -74,8 +74,8 @@ def held_out_evidence(
 ) -> float:
     """The evidence for a fit's clusters in new rows. Those that get no label take no part."""
     frame = as_rows(new, predictor.schema.needed)
-    has_weight, sampling, frequencies = weighted_rows(frame, weights, freq_weights)
-    cells = predictor.read(frame if has_weight.all() else frame[has_weight])
+    frame, _, sampling, frequencies = weighted_rows(frame, weights, freq_weights)
+    cells = predictor.read(frame)
     labels = predictor.label(cells, workers)
     copies = counted_rows(cells.index, labels >= 0, sampling, frequencies)
     if not len(rows := np.flatnonzero(copies)):

@@ -83,12 +83,11 @@ class Replay:
         return [name for name in dict.fromkeys([*names, *others]) if name is not None]
 
     def __call__(self, part: pd.DataFrame) -> ReadPart | None:
-        has_weight, sampling, frequencies = weighted_rows(part, self.weights, self.freq_weights)
-        if not has_weight.any():
+        part, _, sampling, frequencies = weighted_rows(part, self.weights, self.freq_weights)
+        if not len(part):
             return None
         if sampling is not None and (sampling > 1e100).any():
             raise refuse_scale()
-        part = part if has_weight.all() else part[has_weight]
         cells = read_own_rows(part, self.schema.used, self.schema.missing)
         empty = rows_empty(cells)
         copies = counted_rows(part.index, cells.kept & ~empty, sampling, frequencies)
@@ -109,10 +108,6 @@ class Parts:
         """The sum over partitions of a function of cells and weights."""
         return self.total_beside(partial(_without_frame, function), [])
 
-    def count(self, function: Callable[[Cells, Floats], Any]) -> Any:
-        """The same for a function of cells and copies."""
-        return self.total_beside(partial(_by_copies, function), [])
-
     def total_beside(self, function: Callable[..., Any], others: list[Hashable]) -> Any:
         """The same for a function of cells, weights, copies and a frame with the `others`."""
         needed = self.frame[self.replay.needs(*others)]
@@ -128,9 +123,3 @@ def _without_frame(
     function: Callable[[Cells, Floats], Any], cells: Cells, weights: Floats, *_: Any
 ) -> Any:
     return function(cells, weights)
-
-
-def _by_copies(
-    function: Callable[..., Any], cells: Cells, _: Floats, copies: Floats, *__: Any
-) -> Any:
-    return function(cells, copies)

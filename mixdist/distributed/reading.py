@@ -22,7 +22,7 @@ from mixdist.table.roles import find_column
 from mixdist.table.schema import Column
 from mixdist.table.selection import reading_notes, refuse_rowless, select_columns
 from mixdist.table.table import Table
-from mixdist.table.weights import names_column, rescaled
+from mixdist.table.weights import exact_grid, names_column, rescaled
 
 SAMPLED_ROWS = 20_000
 
@@ -128,7 +128,8 @@ def _survey(replay: Replay, part: pd.DataFrame, number: int) -> tuple[Any, ...] 
     if (read := replay(part)) is None:
         return None
     own = [read.cells.columns[column.name] for column in replay.schema.used]
-    counts = map(partial(_counts, read.weights), replay.schema.used, own)
+    uneven = None if (read.weights == 1).all() else read.weights
+    counts = map(partial(_counts, uneven), replay.schema.used, own)
     keys = np.where(read.copies > 0, np.random.default_rng(number).random(len(read.copies)), np.inf)
     totals = read.copies.sum(), read.weights.sum(), read.empty, read.dropped
     return tuple(counts), totals, _Sample.of(keys, read.weights, read.copies, *own)
@@ -139,14 +140,14 @@ def _taking_part(replay: Replay, part: pd.DataFrame) -> pd.DataFrame:
     return part.iloc[:0] if read is None else read.frame[read.copies > 0]
 
 
-def _counts(weights: Floats, column: Column, cells: Any) -> Floats | _Outline:
+def _counts(weights: Floats | None, column: Column, cells: Any) -> Floats | _Outline:
     if column.kind == "numeric":
-        return _Outline.of(distribution_of(cells, None if (weights == 1).all() else weights))
+        return _Outline.of(distribution_of(cells, weights))
     return count_codes(cells, len(column.levels), weights)[: len(column.levels)]
 
 
 def _standing_for(rows: float, sample: _Sample) -> Floats:
     """The sample's weights, raised to add up to `rows`, on a grid on which their sums are exact."""
     own = rescaled(sample.weights / sample.copies, sample.copies) * (rows / sample.copies.sum())
-    grid = 2.0 ** (np.ceil(np.log2(rows)) - 52)
+    grid = exact_grid(rows)
     return np.asarray(sample.copies * np.maximum(np.round(own / grid), 1) * grid)

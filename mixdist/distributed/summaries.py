@@ -106,14 +106,13 @@ def read_drafts(
 
 
 def _with_weight(name: Any, weights: Any, freq_weights: Any, part: pd.DataFrame) -> Any:
-    return part[name][weighted_rows(part, weights, freq_weights)[0]]
+    return weighted_rows(part, weights, freq_weights)[0][name]
 
 
 def _briefs(roles: list[Role], weights: Any, freq_weights: Any, part: pd.DataFrame) -> Any:
-    has_weight, _, frequencies = weighted_rows(part, weights, freq_weights)
-    if not has_weight.any():
+    part, *_, frequencies = weighted_rows(part, weights, freq_weights)
+    if not len(part):
         return None
-    part = part if has_weight.all() else part[has_weight]
     copies = np.ones(len(part)) if frequencies is None else np.nan_to_num(frequencies)
     return tuple(
         _Brief.of(r, plain_series(part[r.name], r.name) if r.weight else part[r.name], copies)

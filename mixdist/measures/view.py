@@ -106,14 +106,10 @@ class BinnedView:
         goes_up = skew < 0 if skew else 2 * np.arange(1, len(firsts)) < len(firsts)
         edges = np.where(goes_up, np.maximum(np.nextafter(edges, -np.inf), highs[:-1]), edges)
         if len(values) > bins:  # bins meet at their edge, and not at a person's value
-            private, is_whole = (
-                is_individual(values, counts),
-                (np.append(lows, highs) % 1 == 0).all(),
-            )
-            moved, below = (
-                private[lasts[:-1]] | private[firsts[1:]],
-                np.floor(edges) if is_whole else edges,
-            )
+            private = is_individual(values, counts)
+            moved = private[lasts[:-1]] | private[firsts[1:]]
+            is_whole = (np.append(lows, highs) % 1 == 0).all()
+            below = np.floor(edges) if is_whole else edges
             highs[:-1][moved] = below[moved]
             lows[1:][moved] = np.maximum(below + is_whole, np.nextafter(below, np.inf))[moved]
         return cls(column, lows, highs, np.add.reduceat(counts, firsts), edges)

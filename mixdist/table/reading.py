@@ -63,12 +63,11 @@ def read_table(
     missing = read_missing(keywords)
     roles, beside = read_roles(whole, formula, keywords, truth)
     # Rows of weight 0 go first of all, so that they have no say in how anything is read.
-    takes_part, sampling, frequencies = weighted_rows(
+    frame, takes_part, sampling, frequencies = weighted_rows(
         whole, beside.get("weights"), beside.get("freq_weights")
     )
     if not takes_part.any():
         raise refuse_weightless()
-    frame = whole if takes_part.all() else whole[takes_part]
     counts = None if frequencies is None else np.nan_to_num(frequencies)
     columns = [(frame[role.name], role) for role in roles]
     work = 4 * len(frame) * len(roles) if len(frame) > 20_000 else 0

@@ -31,8 +31,8 @@ class Parts(Protocol):
     def total(self, function: Callable[[Cells, Floats], Any]) -> Any:
         """The sum over its parts of a function of cells and weights."""
 
-    def count(self, function: Callable[[Cells, Floats], Any]) -> Any:
-        """The same for a function of cells and copies."""
+    def total_beside(self, function: Callable[..., Any], others: list[Hashable]) -> Any:
+        """The same for a function of cells, weights, copies and a frame with the `others`."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -97,8 +97,8 @@ def refuse_rows(
 
 def weighted_rows(
     frame: pd.DataFrame, weights: Any, freq_weights: Any
-) -> tuple[Bools, Floats | None, Floats | None]:
-    """Which rows do not have the weight 0, and their sampling weights and frequencies."""
+) -> tuple[pd.DataFrame, Bools, Floats | None, Floats | None]:
+    """The rows whose weight is not 0, which they are, and their weights and frequencies."""
     both = (
         read_weights(frame, weights, "weights"),
         read_weights(frame, freq_weights, "freq_weights"),
@@ -108,7 +108,7 @@ def weighted_rows(
         if each is not None:
             has_weight &= each != 0
     sampling, frequencies = (None if each is None else each[has_weight] for each in both)
-    return has_weight, sampling, frequencies
+    return frame if has_weight.all() else frame[has_weight], has_weight, sampling, frequencies
 
 
 def counted_rows(
@@ -130,13 +130,18 @@ def rescaled(sampling: Floats, copies: Floats) -> Floats:
     rows = copies.sum()
     ratios = np.where(copies > 0, sampling, 0)
     ratios /= ratios.max()
-    grid = 2.0 ** (math.ceil(math.log2(rows)) - 52)
+    grid = exact_grid(rows)
     unit = rows / np.sort(ratios * copies).sum() / grid
     if whole := _simple_multiple(ratios):  # round the unit alone, so that ties stay ties
         steps = np.round(ratios * whole) * np.round(unit / whole)
     else:
         steps = np.round(ratios * unit)
     return np.where(copies > 0, np.maximum(steps, 1) * grid, 0)
+
+
+def exact_grid(total: float) -> float:
+    """The finest step whose multiples add up exactly in floating point, as far as `total`."""
+    return 2.0 ** (math.ceil(math.log2(total)) - 52)
 
 
 def _simple_multiple(ratios: Floats) -> int:
