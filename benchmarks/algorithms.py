@@ -9,7 +9,7 @@ import numpy as np
 import mixdist as md
 from benchmarks.tables import planted
 from benchmarks.timing import job, peak_megabytes, race, report
-from mixdist.algorithms import loop
+from mixdist.algorithms.centers import lloyd
 
 _BATCH = {
     "kpt": {},
@@ -74,15 +74,15 @@ def passes() -> None:
 
 def _seconds_per_pass(table: object, name: str) -> float:
     """The time in the shared loop over its passes, for ten starts on one thread."""
-    spent, descend = [], loop.descend
+    spent, run = [], lloyd.lloyd
 
     def timed(*arguments: object) -> md.Clustering:
         start = time.perf_counter()
-        found = descend(*arguments)
+        found = run(*arguments)
         spent.append((time.perf_counter() - start, found.passes))
         return found
 
-    with mock.patch.object(loop, "descend", timed):
+    with mock.patch.object(lloyd, "lloyd", timed):
         md.fit(table, k=5, algorithm=md.algorithm(name, **_BATCH.get(name, {})), n_jobs=1)
     seconds, count = np.sum(spent, axis=0)
     return seconds / count

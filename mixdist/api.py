@@ -6,19 +6,18 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from mixdist.algorithms.definition import ConfiguredAlgorithm
-from mixdist.algorithms.method import AUTO, Method
 from mixdist.arguments import read_call
-from mixdist.diagnostics.choosing import choose_k, read_ks
-from mixdist.diagnostics.comparing import Trial
+from mixdist.diagnostics.experiment import Experiment
 from mixdist.errors import MixdistError, check_whole, listing
+from mixdist.fitting.algorithm import ConfiguredAlgorithm
+from mixdist.fitting.choosing import choose_k, read_ks
+from mixdist.fitting.method import AUTO, Method
 from mixdist.limits import MAX_STARTS
-from mixdist.measures.comparing import require_codable
 from mixdist.measures.definition import MEASURES, ConfiguredMeasure
 from mixdist.measures.learning import learn_measure
-from mixdist.results.cluster_result import ClusterResult
+from mixdist.measures.unseen import require_codable
+from mixdist.results.cluster_result import ClusterResult, new_result
 from mixdist.results.comparison import Comparison
-from mixdist.results.dask_result import DaskResult
 from mixdist.results.dissimilarity import Dissimilarity
 from mixdist.results.learned_measure import LearnedMeasure
 from mixdist.table.linking import require_linked
@@ -73,8 +72,8 @@ def fit(
     column_weights : mapping from name to weight, optional
         How much each column counts in a distance. The others have 1. A weight of 0 drops a column.
     missing : {"skip", "level", "drop", "raise"}, default "skip"
-        Compare rows on the cells that they have; make a nominal gap one more level; leave out
-        incomplete rows; or refuse them.
+        Compare two rows on the columns that both have (pairwise deletion); make a missing nominal
+        value one more level; leave out incomplete rows (listwise deletion); or refuse them.
     n_jobs : int, optional
         The number of threads. By default, or with -1, all the cores that the process may use,
         within any CPU quota, ``OMP_NUM_THREADS`` or joblib worker's share; -2 is one fewer.
@@ -92,17 +91,15 @@ def fit(
     >>> bool(result.score()["ca"] > 0.85)
     True
     """
-    method = Method.of(algorithm, measure)
+    method = Method.of(algorithm, measure, _starts(n_init))
     if k is None and isinstance(init := method.algorithm.options.get("init"), pd.DataFrame):
         k = len(init)
-    ks, seed, n_init = read_ks(k), check_whole("seed", seed, 0), _starts(n_init)
+    ks, seed = read_ks(k), check_whole("seed", seed, 0)
 
     given = table_and_formula, data, formula, keywords, truth
-    table, workers = read_call(fit, *given, keeps_constant=method.keeps_constant, on_dask=True)
+    table, workers = read_call(fit, *given, keeps_constant=method.compares_rows, on_dask=True)
     require_linked(table)
-    problem, chosen = method.prepare(table, n_init, workers)
-    choice = choose_k(problem, chosen, ks, seed)
-    return DaskResult(choice, seed) if table.parts else ClusterResult(choice, seed)
+    return new_result(choose_k(method, method.prepare(table, workers), ks, seed))
 
 
 def compare(
@@ -147,28 +144,28 @@ def compare(
     0  hamming       pam  4
     1      udm       pam  4
     """
-    methods = Method.pairs(
-        "pam" if algorithms is None else algorithms, COMPARED if measures is None else measures
-    )
-    ks, seed, n_init = read_ks(k), check_whole("seed", seed, 0), _starts(n_init)
+    n_init, algorithms = _starts(n_init), "pam" if algorithms is None else algorithms
+    methods = Method.pairs(algorithms, COMPARED if measures is None else measures, n_init)
+    ks, seed = read_ks(k), check_whole("seed", seed, 0)
     given = table_and_formula, data, formula, keywords, truth
     # A constant column that one method keeps must not drop rows for the others.
     enough = all if keywords.get("missing") == "drop" else any
-    keeps_constant = enough(method.keeps_constant for method in methods)
+    keeps_constant = enough(method.compares_rows for method in methods)
     table, workers = read_call(compare, *given, keeps_constant=keeps_constant)
     require_linked(table)
     if runs is None:
-        runs = 5 if table.truth is not None and table.rows <= 2000 else 1
-    trial = Trial(table, n_init, check_whole("runs", runs, 1, MAX_STARTS), seed, workers)
+        runs = 5 if table.truth is not None and table.n_rows <= 2000 else 1
+    experiment = Experiment(table, check_whole("runs", runs, 1, MAX_STARTS), seed, workers)
 
     notes = []
     if ks is None:
-        ks = [choose_k(*Method.of(AUTO, None).prepare(table, n_init, workers), None, seed).fit.k]
+        default = Method.of(AUTO, None, n_init)
+        ks = [choose_k(default, default.prepare(table, workers), None, seed).fit.k]
         notes.append(f"k = {ks[0]} is the number of clusters that the default fit chose.")
-    cells = trial.run(methods, ks)
-    if not any(cell.fit for cell in cells):
-        raise MixdistError(f"Nothing could be compared. {cells[0].reason}")
-    return Comparison(trial, cells, notes)
+    entries = experiment.run(methods, ks)
+    if not any(entry.fit for entry in entries):
+        raise MixdistError(f"Nothing could be compared. {entries[0].reason}")
+    return Comparison(experiment, entries, notes)
 
 
 def learn(
@@ -241,5 +238,5 @@ def _learn(call: Any, given: tuple[Any, ...], measure: Any) -> tuple[LearnedMeas
         table = table.without({}, f"Constant, but counted in the distance: {listing(constant)}.")
     fitted = learn_measure(table, configured, table.schema.used, workers)
     if definition.coding:
-        require_codable(fitted, fitted.view.encode(table.cells))
+        require_codable(fitted, fitted.encoder.encode(table.cells))
     return LearnedMeasure(fitted, table.schema, table.notes, workers), table

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from mixdist.distributed.reading import read_parts
+from mixdist.distributed.reading import read_dask
 from mixdist.errors import MixdistError, suggestion
 from mixdist.table.frames import is_dask
 from mixdist.table.reading import TableKeywords, read_table
@@ -59,5 +59,5 @@ def read_call(
     formula = formulas[0] if formulas else None
     arguments = tables[0], formula, keywords, truth
     if on_dask and is_dask(tables[0]):
-        return read_parts(*arguments, keeps_constant=keeps_constant), workers
+        return read_dask(*arguments, keeps_constant=keeps_constant), workers
     return read_table(*arguments, workers, keeps_constant=keeps_constant), workers

@@ -1,4 +1,4 @@
-"""Names for the kinds of array that pass between layers, and the rule for ties."""
+"""The types of array that pass between layers, small helpers for them, and the rule for ties."""
 
 from typing import Any
 
@@ -16,10 +16,15 @@ _FEW_EDGES = 64
 TIE = 1e-12
 
 
-def first_least(values: Floats) -> Ints:
-    """Position of the first value that ties for least, along the last axis."""
+def argmin(values: Floats) -> Ints:
+    """The position of the least value along the last axis. Of values within TIE, the first wins."""
     least = values.min(axis=-1, keepdims=True)
     return np.asarray((values <= least + TIE * np.abs(least)).argmax(axis=-1))
+
+
+def divide(top: Floats, bottom: Floats | float) -> Floats:
+    """The quotient, or 0 where the bottom is 0."""
+    return np.asarray(top / np.where(bottom == 0, np.inf, bottom))
 
 
 def starts_of(sizes: Ints | list[int]) -> Ints:

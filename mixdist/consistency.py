@@ -6,18 +6,18 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from mixdist.algorithms.method import Method
-from mixdist.algorithms.problem import Problem
 from mixdist.arguments import read_call
 from mixdist.arrays import Bools, Floats, Ints, blocks
-from mixdist.diagnostics.order import Blocks, quadruples
+from mixdist.diagnostics.label_order import Blocks, quadruples
 from mixdist.errors import MixdistError, check_flag, listing
+from mixdist.fitting.method import Method
+from mixdist.fitting.problem import Problem
 from mixdist.measures.definition import ConfiguredMeasure
 from mixdist.results.dissimilarity import Dissimilarity
+from mixdist.table.alignment import aligned
 from mixdist.table.columns import read_column
 from mixdist.table.reading import TableKeywords
 from mixdist.table.roles import Role
-from mixdist.table.weights import aligned
 
 _MOST_CLASSES = 50
 
@@ -67,12 +67,14 @@ def label_order_consistency(
         truth = table_and_formula[1] if len(table_and_formula) > 1 else truth
         between, names = _from_matrix(given, truth, ordinal)
     else:
-        method, arguments = Method.of("pam", measure), (table_and_formula, data, formula, keywords)
-        table, workers = read_call(
-            label_order_consistency, *arguments, truth, keeps_constant=method.keeps_constant
+        method, arguments = (
+            Method.of("pam", measure, 1),
+            (table_and_formula, data, formula, keywords),
         )
-        problem, _ = method.prepare(table, 1, workers)
-        between, names = _from_table(problem, ordinal)
+        table, workers = read_call(
+            label_order_consistency, *arguments, truth, keeps_constant=method.compares_rows
+        )
+        between, names = _from_table(method.prepare(table, workers), ordinal)
 
     found = quadruples(between, len(names))
     if not detail:
@@ -103,7 +105,9 @@ def _from_table(problem: Problem, ordinal: Any) -> tuple[Blocks, list[Any]]:
     codes, names = _classes(problem.table.truth, ordinal, problem.inverse >= 0)
     members = []
     for rows in (np.flatnonzero(codes == code) for code in range(len(names))):
-        weights = np.bincount(problem.inverse[rows], problem.table.weights[rows]).astype(float)
+        weights = np.bincount(problem.inverse[rows], problem.table.weights.total[rows]).astype(
+            float
+        )
         members.append((problem.encoded.take(np.flatnonzero(weights)), weights[weights > 0]))
 
     def between(i: int, j: int) -> Iterator[tuple[Floats, Floats, Floats]]:

@@ -9,8 +9,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from mixdist.api import fit, learn
 from mixdist.errors import MixdistError, check_whole
-from mixdist.results.loaded_result import LoadedResult
-from mixdist.saving.files import saved_attributes
+from mixdist.results.loading import without_rows
 from mixdist.table.frames import as_frame
 
 
@@ -147,7 +146,7 @@ class Clusterer(ClusterMixin, _OnTables):  # type: ignore[misc]
         # Pipelines are deployed as pickles, which must not carry the fitted table.
         state = dict(super().__getstate__())
         if "result_" in state:
-            state["result_"] = LoadedResult(saved_attributes(self.result_), self.result_._workers)
+            state["result_"] = without_rows(self.result_)
         return state
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from mixdist.algorithms.definition import ALGORITHMS, Algorithm, ConfiguredAlgorithm
-from mixdist.algorithms.method import AUTO
+from mixdist.fitting.algorithm import ALGORITHMS, Algorithm, ConfiguredAlgorithm
+from mixdist.fitting.method import AUTO
 from mixdist.measures.definition import MEASURES, ConfiguredMeasure, Measure
 from mixdist.registry import Defined
 

@@ -1,6 +1,6 @@
 import pytest
 
-from mixdist.algorithms.definition import ALGORITHMS
+from mixdist.fitting.algorithm import ALGORITHMS
 from mixdist.measures.definition import MEASURES
 
 

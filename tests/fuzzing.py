@@ -200,7 +200,7 @@ class Case:
             if self.chance(0.25):
                 choices = OPTIONS.get(f"{name}.{option}") or OPTIONS.get(option, [default])
                 if option == "init" and isinstance(k, int) and self.chance(0.4):
-                    choices = [table.head(min(k, 99))]
+                    choices = [table.head(min(int(k), 99))]
                 elif option == "asymmetric":
                     choices = [[self.pick(list(table))], {self.pick(list(table)): "a"}]
                 options[option] = self.pick(JUNK if self.chance(0.08) else choices)

@@ -7,7 +7,7 @@ from scipy.stats import spearmanr
 from sklearn.metrics import adjusted_rand_score
 
 import mixdist as md
-from mixdist.diagnostics import comparing
+from mixdist.diagnostics import experiment
 from tests.algorithms.tables import counts_for, planted, weights_for
 from tests.diagnostics.tables import clear, says, shuffled
 
@@ -18,7 +18,7 @@ TWO = {"k": 3, "measures": ["hamming", "udm"], "n_init": 1}
 
 @pytest.fixture(autouse=True)
 def _few_refits(monkeypatch):
-    monkeypatch.setattr(comparing, "BOOTSTRAPS", 2)
+    monkeypatch.setattr(experiment, "BOOTSTRAPS", 2)
 
 
 def test_by_default_ten_measures_run_under_pam_as_separate_fits_do():

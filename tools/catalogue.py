@@ -4,7 +4,7 @@ import inspect
 import textwrap
 from collections.abc import Sequence
 
-from mixdist.algorithms.definition import ALGORITHMS, Algorithm
+from mixdist.fitting.algorithm import ALGORITHMS, Algorithm
 from mixdist.measures.definition import MEASURES, Measure
 from mixdist.methods import list_measures
 from mixdist.registry import Definition

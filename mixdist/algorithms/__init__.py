@@ -1,31 +1,5 @@
-"""Clustering algorithms: small updates on the engine's loop. Importing one registers it."""
+"""The built-in algorithms. Each registers as a plugin would, when its module is imported here."""
 
-from mixdist.algorithms import (
-    ecc,
-    hclust,
-    hybrid,
-    kmeans,
-    kmodes,
-    kprototypes,
-    lca,
-    mic2mac,
-    pam,
-    scc,
-    similarity,
-    weighting,
-)
+from mixdist.algorithms import centers, hclust, mic2mac, mixture, pam
 
-__all__ = [
-    "ecc",
-    "hclust",
-    "hybrid",
-    "kmeans",
-    "kmodes",
-    "kprototypes",
-    "lca",
-    "mic2mac",
-    "pam",
-    "scc",
-    "similarity",
-    "weighting",
-]
+__all__ = ["centers", "hclust", "mic2mac", "mixture", "pam"]

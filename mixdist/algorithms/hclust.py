@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mixdist.algorithms.definition import Clustering, Deferred, register_algorithm
-from mixdist.algorithms.fit import Fit, by_falling_size
-from mixdist.algorithms.problem import Problem
 from mixdist.arrays import Floats, Ints, starts_of
 from mixdist.engine.agglomeration import WEIGHTED_LINKAGES, weighted_linkage
 from mixdist.engine.distance import MemberCosts
 from mixdist.errors import MixdistError, check_choice, check_whole
+from mixdist.fitting.algorithm import Clustering, Deferred, register_algorithm
+from mixdist.fitting.fit import Fit, by_falling_size
+from mixdist.fitting.problem import Problem
 from mixdist.limits import require_memory
+from mixdist.memo import memoized
 
 _LINKAGES = ["average", "complete", "single", "weighted", "ward", "centroid", "median"]
 _ON_SQUARES = ("ward", "centroid", "median")
@@ -36,15 +37,13 @@ def hclust(
     whether or not the measure is Euclidean. A new row joins the cluster of its nearest row.
     """
     check_choice("linkage", linkage, _LINKAGES)
-    if linkage not in problem.memo:
-        problem.memo[linkage] = _linkage(problem, linkage)
-    merges = problem.memo[linkage]
+    merges = _linkage(problem, linkage)
     labels = cut_merges(merges, k)
     members = problem.encoded.take(labels.argsort(stable=True))
     costs = MemberCosts(problem.distance, members, starts_of(np.bincount(labels)))
     details = {"tree": Deferred(_tree, merges), "linkage": merges}
     # Between different complete rows such a measure is positive, so each is nearest to itself.
-    declared = problem.measure.method.definition if problem.measure else None
+    declared = problem.measure.configured.definition if problem.measure else None
     is_strict = declared and declared.equal_at_zero and declared.separates
     finds_itself = is_strict and problem.distance.plain_sum(problem.encoded)
     pinned = None if finds_itself else np.arange(len(problem))
@@ -100,6 +99,7 @@ def _tree(merges: Floats, fit: Fit) -> Tree:
     return Tree(merges, fit.by_row(np.arange(len(fit.problem)), "leaf"), fit.problem.weights)
 
 
+@memoized
 def _linkage(problem: Problem, method: str) -> Floats:
     from scipy.cluster import hierarchy
 

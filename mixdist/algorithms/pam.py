@@ -3,18 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from mixdist.algorithms.definition import Clustering, Deferred, register_algorithm
-from mixdist.algorithms.fit import Fit
-from mixdist.algorithms.problem import Problem
-from mixdist.arrays import Floats, Ints, first_least
+from mixdist.arrays import Ints
 from mixdist.engine.distance import DistanceCosts
 from mixdist.engine.medoids import well_filled
-from mixdist.engine.sampling import thin
-from mixdist.engine.swapping import SwapSearch
+from mixdist.engine.swapping import Swapped, SwapSearch
 from mixdist.errors import check_whole
-
-_ROWS_FOR_STARTS = 1000
-_ROWS_IN_SAMPLE = 10_000
+from mixdist.fitting.algorithm import Clustering, Deferred, register_algorithm
+from mixdist.fitting.fit import Fit
+from mixdist.fitting.problem import Problem
+from mixdist.fitting.restarts import best_of_starts
+from mixdist.stats.sample_sizes import PAM_START_ROWS, PAM_SWAP_ROWS
+from mixdist.stats.sampling import defensive_sample
 
 
 @register_algorithm(
@@ -41,14 +40,14 @@ def pam(
     notes: tuple[str, ...] = ()
     sample: Ints = np.arange(len(problem))
     weights = problem.weights
-    size = max(min(check_whole("max_rows", max_rows, 1), _ROWS_IN_SAMPLE), 10 * k)
+    size = max(min(check_whole("max_rows", max_rows, 1), PAM_SWAP_ROWS), 10 * k)
     if len(problem) > max(max_rows, size):
-        sample, weights = _sample(problem, size, rng)
+        sample, weights = defensive_sample(problem.weights, size, rng)
         notes = (f"The medoids were chosen on a sample of {len(sample):,} distinct rows.",)
-    searched = problem.among(sample, weights) if notes else problem
-    medoids, passes, converged = _search(searched, k, rng, max_iter)
+    searched = problem.subset(sample, weights) if notes else problem
+    best = _search(searched, k, rng, max_iter)
 
-    medoids = np.sort(sample[medoids])
+    medoids = np.sort(sample[best.medoids])
     costs = DistanceCosts(problem.distance, problem.encoded.take(medoids))
     labels, least = costs.cheapest(problem.encoded, problem.workers)
     # A medoid is at 0 from itself, though under some measures not from its copies.
@@ -59,8 +58,8 @@ def pam(
         float(np.einsum("i,i", least, problem.weights)),
         costs,
         costs.centers,
-        converged,
-        passes,
+        best.converged,
+        best.passes,
         starts=problem.n_init,
         details={"medoids": Deferred(row_positions, medoids)},
         notes=notes,
@@ -74,28 +73,22 @@ def row_positions(distinct: Ints, fit: Fit) -> pd.Series:
     return pd.Series(positions, pd.RangeIndex(fit.k, name="cluster"), name="position")
 
 
-def _search(
-    problem: Problem, k: int, rng: np.random.Generator, max_iter: int
-) -> tuple[Ints, int, bool]:
-    sample, weights = _sample(problem, _ROWS_FOR_STARTS + 4 * k, rng)
-    whole = _swaps(problem, k)
-    small = _swaps(problem.among(sample, weights), k) if len(sample) < len(problem) else whole
-    chances = weights[small.candidates] / weights[small.candidates].sum()
-    starts = [
-        (each.choice(small.candidates, k, replace=False, p=chances), each)
-        for each in rng.spawn(problem.n_init)
-    ]
-    small.prepare()
-    runs = problem.workers.map(
-        lambda start: small.improve(*start, max_iter),
-        starts,
-        work=len(starts) * len(sample) ** 2,
-        title=f"Starts for k = {k}",
-    )
-    best = runs[int(first_least(np.array([run.loss for run in runs])))]
-    if small is not whole:
-        best = whole.improve(sample[best.medoids], rng, max_iter)
-    return best.medoids, best.passes, best.converged
+def _search(problem: Problem, k: int, rng: np.random.Generator, max_iter: int) -> Swapped:
+    rows, weights = defensive_sample(problem.weights, PAM_START_ROWS + 4 * k, rng)
+    sample, whole = problem.subset(rows, weights), _swaps(problem, k)
+    first = _swaps(sample, k) if len(sample) < len(problem) else whole
+    chances = weights[first.candidates] / weights[first.candidates].sum()
+    first.prepare()
+
+    def run(own: np.random.Generator) -> Swapped:
+        medoids = own.choice(first.candidates, k, replace=False, p=chances)
+        return first.improve(medoids, own, max_iter)
+
+    def finish(best: Swapped) -> Swapped:
+        return whole.improve(rows[best.medoids], rng, max_iter)
+
+    starts, work = rng.spawn(problem.n_init), problem.n_init * len(sample) ** 2
+    return best_of_starts(problem, k, starts, run, finish, sample=sample, work=work)
 
 
 def _swaps(problem: Problem, k: int) -> SwapSearch:
@@ -103,9 +96,3 @@ def _swaps(problem: Problem, k: int) -> SwapSearch:
     return SwapSearch(
         problem.distance, rows, weights, well_filled(rows, weights, k), problem.workers
     )
-
-
-def _sample(problem: Problem, size: int, rng: np.random.Generator) -> tuple[Ints, Floats]:
-    """Half by weight and half evenly, so that there are enough rows whatever the weights."""
-    importance = problem.weights / problem.weights.sum() + 1 / len(problem)
-    return thin(problem.weights, size, rng, importance)

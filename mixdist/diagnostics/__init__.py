@@ -1,1 +1,1 @@
-"""How good a clustering is, computed on demand."""
+"""Describe and judge finished fits. Whatever is fitted again here goes through `Method`."""

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from mixdist.arrays import Floats, Ints, starts_of
-from mixdist.diagnostics.design import gamma_tail, shrinkage, weighted_chi_squares
-from mixdist.diagnostics.resampling import as_levels
+from mixdist.arrays import Floats, Ints, divide, starts_of
 from mixdist.engine.counting import count_pairs
 from mixdist.engine.rows import Rows
-from mixdist.measures.counts import divide
+from mixdist.fitting.resampling import as_levels
+from mixdist.stats.contingency import permutation_moments
+from mixdist.stats.survey import gamma_tail, shrinkage, weighted_chi_squares
 from mixdist.table.table import Table
 from mixdist.workers import Workers
 
-_SIGNIFICANT = 0.02
-_MOST_LEVELS = 1500
-_FEWEST_ROWS = 10
+_SIGNIFICANT = 0.02  # well under 5%, so that the approximate p-values miss no more than that
+_MOST_LEVELS = 1500  # in all tested columns together, since each two levels are counted
+_FEWEST_ROWS = 10  # that two columns must share for the moments of their chi-square to hold
 
 
 def structure_notes(table: Table) -> list[str]:
@@ -27,51 +27,35 @@ def structure_notes(table: Table) -> list[str]:
     ]
 
 
-def has_no_structure(table: Table) -> bool:
-    """Whether the columns were tested, and no association was found."""
-    return independence_p(table) > _SIGNIFICANT
-
-
 def independence_p(table: Table) -> float:
     """The p-value of all columns being independent, or NaN if there is no pair to test.
 
     Each pair has a chi-square and, if both are ordered, a trend, which few rows suffice to show.
     Their sums find weak, wide association, and the greatest chi-square finds one pair among noise.
     """
-    weights = table.weights
-    effective = weights.sum() ** 2 / (weights**2).sum()  # Kish's number of rows
-    view, rows = as_levels(table, int(np.clip(np.sqrt(effective / 10), 3, 8)))
-    order = rows.sizes.argsort(stable=True)
-    kept = np.sort(order[rows.sizes[order].cumsum() <= _MOST_LEVELS])
+    weights, is_unit = table.weights.total, table.weights.is_unit
+    encoder, rows = as_levels(table, int(np.clip(np.sqrt(table.weights.effective_rows / 10), 3, 8)))
+    order = rows.n_levels.argsort(stable=True)
+    kept = np.sort(order[rows.n_levels[order].cumsum() <= _MOST_LEVELS])
     if len(kept) < 2:
         return np.nan
-    rows = Rows.of(len(rows), rows.codes[kept], rows.sizes[kept])
-    is_ordered = np.array([view.columns[r].column.kind != "nominal" for r in kept])
+    rows = Rows.of(len(rows), rows.codes[kept], rows.n_levels[kept])
+    is_ordered = np.array([encoder.columns[r].column.kind != "nominal" for r in kept])
 
     chi, least, mean, variance = _among_pairs(
-        *(_chi_squares(rows) if table.is_plain else _weighted_chi_squares(rows, weights))
+        *(_chi_squares(rows) if is_unit else _weighted_chi_squares(rows, weights))
     )
     if not len(chi):
         return np.nan
     greatest = len(chi) * gamma_tail(least, mean, variance)
-    skew = 0 if table.is_plain else _shared_skew(weights)
+    skew = 0 if is_unit else _shared_skew(weights)
     p_values = [greatest, gamma_tail(chi.sum(), mean.sum(), variance.sum(), skew)]
-    trends = _among_pairs(*_trends(rows, np.flatnonzero(is_ordered & (rows.sizes > 2)), weights))
+    trends = _among_pairs(*_trends(rows, np.flatnonzero(is_ordered & (rows.n_levels > 2)), weights))
     if trends.size:
         p_values.append(gamma_tail(trends[0].sum(), trends[1].sum(), trends[2].sum(), skew))
-    if not table.is_plain:
+    if not is_unit:
         p_values.append(_rare_together(rows, weights))
     return min(len(p_values) * min(p_values), 1.0)
-
-
-def shuffled_moments(n: Floats, levels: Floats, inverses: Floats) -> tuple[Floats, Floats]:
-    """The exact mean and variance of chi-square under shuffling (Haldane 1940).
-
-    For each of two margins, give its number of `levels` and the sum of their counts' `inverses`.
-    """
-    even, uneven = (levels - 1) * (n - levels) / (n - 1), (n * inverses - levels**2) / (n - 2)
-    variance = 2 * n / (n - 3) * (even - uneven).prod(axis=0) + n**2 / (n - 1) * uneven.prod(axis=0)
-    return (levels - 1).prod(axis=0) * n / (n - 1), variance
 
 
 def _among_pairs(*matrices: Floats) -> Floats:
@@ -104,7 +88,7 @@ def _trends(rows: Rows, columns: Ints, weights: Floats) -> tuple[Floats, Floats,
     """For each two columns: the rank correlation's squared z, its mean and its variance."""
     scores, kurtoses = np.zeros((len(columns), len(rows))), np.zeros(len(columns))
     for line, r in enumerate(columns):
-        counts = np.bincount(rows.codes[r], weights, rows.sizes[r] + 1)[:-1].astype(float)
+        counts = np.bincount(rows.codes[r], weights, rows.n_levels[r] + 1)[:-1].astype(float)
         shares = divide(counts, counts.sum())
         ranks = shares.cumsum() - shares / 2 - 0.5
         ranks = divide(ranks, np.sqrt((shares * ranks**2).sum()))
@@ -127,7 +111,7 @@ def _trends(rows: Rows, columns: Ints, weights: Floats) -> tuple[Floats, Floats,
 def _weighted_chi_squares(rows: Rows, weights: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     """As `_chi_squares`, with design-based moments. Chance meetings widen those, so no G."""
     powers = np.array([count_pairs(rows, weights**m, Workers()) for m in range(1, 5)])
-    chi, mean, variance = weighted_chi_squares(powers, rows.sizes, rows.sizes)
+    chi, mean, variance = weighted_chi_squares(powers, rows.n_levels, rows.n_levels)
     present = rows.presence.astype(float)
     tested = (present @ present.T >= _FEWEST_ROWS) & (mean > 0)
     return chi, chi, mean, np.where(tested, variance, 0)
@@ -136,10 +120,10 @@ def _weighted_chi_squares(rows: Rows, weights: Floats) -> tuple[Floats, Floats, 
 def _chi_squares(rows: Rows) -> tuple[Floats, Floats, Floats, Floats]:
     """For each two columns, over the rows that have both: chi-square, at most G, its moments."""
     joint = count_pairs(rows, np.ones(len(rows)), Workers())
-    firsts = starts_of(rows.sizes)[:-1]
+    firsts = starts_of(rows.n_levels)[:-1]
     margins = np.add.reduceat(joint, firsts, axis=1)  # each level's count beside each column
     total = np.add.reduceat(margins, firsts)
-    beside = np.repeat(margins, rows.sizes, axis=1)
+    beside = np.repeat(margins, rows.n_levels, axis=1)
     lifts = divide(joint, beside * beside.T)  # each cell over its expectation, but for the total
     logs = np.log(lifts, out=np.zeros_like(lifts), where=joint > 0)
     squares, information = (
@@ -150,7 +134,7 @@ def _chi_squares(rows: Rows) -> tuple[Floats, Floats, Floats, Floats]:
 
     levels = np.add.reduceat((margins > 0).astype(float), firsts)
     inverses = np.add.reduceat(divide(np.ones(1), margins), firsts)
-    mean, variance = shuffled_moments(
+    mean, variance = permutation_moments(
         np.maximum(total, _FEWEST_ROWS),
         np.array([levels, levels.T]),
         np.array([inverses, inverses.T]),

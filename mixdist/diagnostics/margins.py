@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from mixdist.algorithms.fit import Fit
-from mixdist.arrays import TIE, Bools, Floats, Ints, blocks, first_least
+from mixdist.arrays import TIE, Bools, Floats, Ints, argmin, blocks
 from mixdist.engine.rows import Rows
-from mixdist.engine.sampling import thin
+from mixdist.fitting.fit import Fit
+from mixdist.stats.sampling import pps_sample
 from mixdist.workers import interruptible
 
 _CELLS_AT_ONCE = 2**21
@@ -14,7 +14,7 @@ _CELLS_AT_ONCE = 2**21
 
 def row_margins(fit: Fit) -> pd.DataFrame:
     """For each table row: its `runner_up`, the `margin` in cost, and whether it is `tied`."""
-    rows, labels, places = fit.with_excluded(fit.problem.view, fit.problem.encoded)
+    rows, labels, places = fit.with_excluded(fit.problem.encoder, fit.problem.encoded)
     runner_up, margin, tied = _against_runner_up(fit, rows, labels)
     absent = (places < 0) | (fit.k == 1)
     return pd.DataFrame(
@@ -27,10 +27,10 @@ def row_margins(fit: Fit) -> pd.DataFrame:
     )
 
 
-def tied_share(fit: Fit, size: int, seed: int) -> float:
+def tied_share(fit: Fit, size: int) -> float:
     """The share of the weight that is as near to another cluster as to its own."""
     problem = fit.problem
-    sample, weights = thin(problem.weights, size, np.random.default_rng(seed))
+    sample, weights = pps_sample(problem.weights, size, np.random.default_rng(fit.seed))
     *_, tied = _against_runner_up(fit, problem.encoded.take(sample), fit.distinct_labels[sample])
     return float(weights[tied].sum() / weights.sum())
 
@@ -42,6 +42,6 @@ def _against_runner_up(fit: Fit, rows: Rows, labels: Ints) -> tuple[Ints, Floats
         lines = np.arange(len(costs))
         own[block] = costs[lines, labels[block]]
         costs[lines, labels[block]] = np.inf
-        runner_up[block], other[block] = first_least(costs), costs.min(axis=1)
+        runner_up[block], other[block] = argmin(costs), costs.min(axis=1)
     tied = np.abs(other - own) <= 4 * TIE * np.abs(own)
     return runner_up, np.where(tied, 0, other - own), tied

@@ -1,88 +1,18 @@
 """What marks each cluster: level shares and means against those of the whole table."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from mixdist.algorithms.fit import Fit
-from mixdist.arrays import Floats, Ints
-from mixdist.diagnostics.agreement import crossed
-from mixdist.diagnostics.association import shuffled_moments
-from mixdist.diagnostics.design import Design, gamma_tail, independence_in_table, shrinkage, wald
-from mixdist.errors import MixdistError
-from mixdist.measures.counts import divide
-from mixdist.table.columns import read_column
-from mixdist.table.frames import is_dask
-from mixdist.table.roles import Role, as_names, find_column, require_unique
-from mixdist.table.schema import Column
-from mixdist.table.weights import aligned
+from mixdist.arrays import Floats, divide
+from mixdist.diagnostics.totals import ColumnSums, range_exponent
+from mixdist.stats.contingency import permutation_moments
+from mixdist.stats.survey import Design, gamma_tail, independence_in_table, shrinkage, wald
 
 _UNWEIGHTED = Design()
 _FEWEST_FOR_WALD = 12  # effective rows in a cluster; with fewer, Wald's test rejects too often
 _TOO_SPARSE = 1.25  # times the variance of the chi-square distribution
-
-
-@dataclass(frozen=True, eq=False)
-class ColumnSums:
-    """One column's `sums` by cluster, which add up over any parts of a table.
-
-    They are the weight at each level or, for a numeric column, the weight, sum and sum of squares
-    of its values above `column.low`, in units of about its range. For design-based tests,
-    `powers[m]` holds the same with each draw's weight raised to the power m, from 0 to 4.
-    """
-
-    column: Column
-    sums: Floats
-    powers: Floats
-
-    @classmethod
-    def of(
-        cls,
-        column: Column,
-        cells: NDArray[Any],
-        labels: Ints,
-        weights: Floats,
-        k: int,
-        copies: Floats | None = None,
-    ) -> "ColumnSums":
-        """Rows with the label -1 are passed over. The `powers` need the rows' `copies`."""
-
-        def summed(by: Floats) -> Floats:
-            if column.kind != "numeric":
-                known = np.where(cells < len(column.levels), cells, -1)
-                return crossed(known, labels, by, len(column.levels), k)
-            kept = ~np.isnan(cells) & (labels >= 0) & (by > 0)
-            values, by = np.ldexp(cells[kept] - column.low, -_exponent(column)), by[kept]
-            return np.array([np.bincount(labels[kept], by * values**m, k) for m in range(3)], float)
-
-        if copies is None:
-            return cls(column, summed(weights), np.zeros(0))
-        powers = np.array([summed(copies * divide(weights, copies) ** m) for m in range(5)])
-        return cls(column, powers[1], powers)
-
-    def __add__(self, other: "ColumnSums") -> "ColumnSums":
-        return ColumnSums(self.column, self.sums + other.sums, self.powers + other.powers)
-
-
-def supplementary_sums(fit: Fit, given: Any) -> tuple[list[ColumnSums], Design]:
-    """The sums of the given columns that took no part, and the sampling design."""
-    table = fit.problem.table
-    assert table.frame is not None
-    design = Design.of(table.weights, table.copies)
-    by_row = fit.labels, table.weights, fit.k, table.copies if design.is_weighted else None
-    columns = _given_columns(table.frame, given)
-    named = not hasattr(given, "columns")  # only a whole table's identifiers are passed over
-    clustered, sums = {column.name for column in table.schema.used}, []
-    for name, series in columns.items():
-        if name not in clustered:
-            draft = read_column(table.taking_part(series), Role(name, named=named), table.copies)
-            if not draft.left_out:
-                sums.append(ColumnSums.of(draft.column, draft.cells, *by_row))
-    return sums, design
 
 
 def profile_table(
@@ -104,32 +34,6 @@ def profile_table(
     return pd.concat(frames).sort_values("cluster", kind="stable", ignore_index=True)
 
 
-def _given_columns(frame: pd.DataFrame, given: Any) -> dict[Hashable, pd.Series]:
-    """Each supplementary column, with one value for each row of the frame."""
-    if is_dask(given) or hasattr(given, "collect"):
-        raise MixdistError("supplementary is lazy, and the table is in memory. Compute it first.")
-    has_index = not hasattr(given, "to_pandas")  # Polars and Arrow have none
-    given = given if has_index else given.to_pandas()
-    if isinstance(given, pd.DataFrame):
-        require_unique(given, given.columns)
-    elif isinstance(given, pd.Series | np.ndarray | pd.api.extensions.ExtensionArray):
-        name = getattr(given, "name", None)
-        given = {"supplementary" if name is None or name == "" else name: given}
-    elif not isinstance(given, Mapping):
-        given = {
-            find_column(frame, name, "supplementary="): frame[name] for name in as_names(given)
-        }
-    return {
-        name: aligned(frame.index, values if has_index else values.array, "supplementary")
-        for name, values in given.items()
-    }
-
-
-def _exponent(column: Column) -> int:
-    """The power of 2 near a column's range. In that unit no square overflows or vanishes."""
-    return int(np.frexp(column.high - column.low)[1])
-
-
 def _lines(each: ColumnSums) -> pd.DataFrame:
     column, sums, k = each.column, each.sums, each.sums.shape[1]
     nothing = np.full((1, k), np.nan)
@@ -138,7 +42,9 @@ def _lines(each: ColumnSums) -> pd.DataFrame:
         means = sums[1:2] / np.where(counts > 0, counts, np.nan)
         effects = divide(means - whole[1], np.sqrt(max(whole[2] - whole[1] ** 2, 0)))
         base = column.low + column.unit.origin
-        means, overall = (np.ldexp(mean, _exponent(column)) + base for mean in (means, whole[1:2]))
+        means, overall = (
+            np.ldexp(mean, range_exponent(column)) + base for mean in (means, whole[1:2])
+        )
         levels, shares, lifts = [None], nothing, nothing
     else:
         order = [a for a in column.display_order(column.levels) if sums[a].any()]
@@ -179,7 +85,7 @@ def _levels_p(each: ColumnSums, design: Design) -> float:
     if test.df > 1 and counts.sum() > 3.5:
         # Rare levels in small clusters spread the statistic far wider than its distribution.
         inverses = np.array([(1 / counts.sum(axis=axis)).sum() for axis in (1, 0)])
-        mean, variance = shuffled_moments(counts.sum(), np.array(counts.shape), inverses)
+        mean, variance = permutation_moments(counts.sum(), np.array(counts.shape), inverses)
         if variance > _TOO_SPARSE * 2 * test.df:
             return gamma_tail(test.statistic, mean, variance)
     return float(test.pvalue)

@@ -2,87 +2,96 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from mixdist.algorithms.fit import Fit
-from mixdist.arrays import Floats, Ints
+from mixdist.arrays import Floats, Ints, divide
+from mixdist.diagnostics.geometry import Geometry, sample_by_cluster
 from mixdist.engine.distinct import distinct_rows
 from mixdist.engine.lookup import LookupDistance
 from mixdist.engine.partition import Partition
 from mixdist.engine.rows import Rows
-from mixdist.engine.sampling import thin
 from mixdist.engine.totals import add_by_label, totals_from_counts, totals_of_roots
-from mixdist.measures.counts import divide
-
-SAMPLE_ROWS = 5000  # a mean width is exact up to here
-EXACT_ROWS = 30_000  # and so is each row's own, under any measure
+from mixdist.fitting.fit import Fit
+from mixdist.stats.sample_sizes import EXACT_SILHOUETTE_ROWS, SILHOUETTE_ROWS
 
 
 @dataclass(frozen=True, eq=False)
-class MeanWidths:
-    """The mean silhouette width `overall` and `by_cluster`."""
+class Silhouette:
+    """The mean silhouette width of a clustering, `overall` and `by_cluster`.
+
+    `rows` are the `width`, `cluster` and `weight` of the rows behind those means, which are a
+    sample if it `is_estimate`.
+    """
 
     overall: float
     by_cluster: Floats
+    rows: dict[str, Any]
     is_estimate: bool
 
 
-def row_widths(fit: Fit, seed: int) -> tuple[Floats, bool]:
+def row_widths(fit: Fit) -> tuple[Floats, bool]:
     """The width of each of the user's rows, and whether any was judged against a sample."""
-    table, own_rows = fit.problem.table, fit.geometry.rows
-    sums, is_estimate = _row_sums(fit, own_rows, fit.distinct_labels, seed)
-    if table.is_plain:
+    table, geometry = fit.problem.table, Geometry.of(fit)
+    own_rows = geometry.rows()
+    sums, is_estimate = _row_sums(fit, geometry, own_rows, fit.distinct_labels)
+    if table.weights.is_unit:
         widths = sums.widths(slice(None), 1.0)[fit.problem.inverse]
     else:
-        widths = sums.widths(fit.problem.inverse, table.weights / table.copies)
-    rows, labels, places = fit.with_excluded(fit.geometry.view, own_rows)
+        widths = sums.widths(fit.problem.inverse, table.weights.sampling())
+    rows, labels, places = fit.with_excluded(geometry.encoder, own_rows)
     widths = table.interleaved(widths, np.nan)
-    if len(rows) > len(own_rows):  # apart, so that their gaps cannot cost the others exactness
-        sums, is_estimate = _row_sums(fit, rows, labels, seed)
+    if len(rows) > len(own_rows):  # apart, so that their missing values cost no exactness
+        sums, is_estimate = _row_sums(fit, geometry, rows, labels)
         others = places >= len(own_rows)
         widths[others] = sums.widths(places[others], 0.0)
     return np.where(places < 0, np.nan, widths), is_estimate
 
 
-def _row_sums(fit: Fit, rows: Rows, labels: Ints, seed: int) -> tuple["_Sums", bool]:
-    plain, is_large = fit.geometry.distance.plain_sum(rows), len(fit.problem) > EXACT_ROWS
+def _row_sums(fit: Fit, geometry: Geometry, rows: Rows, labels: Ints) -> tuple["_Sums", bool]:
+    plain, is_large = geometry.distance.plain_sum(rows), len(fit.problem) > EXACT_SILHOUETTE_ROWS
     if isinstance(plain, LookupDistance) and not (plain.root and is_large):
         return _plain_sums(fit, plain, rows, labels), False
-    reference = _sample([fit], SAMPLE_ROWS if is_large else EXACT_ROWS, seed)
+    reference = sample_by_cluster([fit], SILHOUETTE_ROWS if is_large else EXACT_SILHOUETTE_ROWS)
     return _sums_from_distances([fit], rows, [labels], np.arange(len(rows)), reference)[0], is_large
 
 
-def mean_widths(fits: Sequence[Fit], seed: int, size: int = SAMPLE_ROWS) -> list[MeanWidths]:
-    """Mean widths of several clusterings of one problem: exact, or on one sample of `size`."""
-    problem, table = fits[0].problem, fits[0].problem.table
-    is_estimate = len(problem) > SAMPLE_ROWS
-    sample, weights = reference = _sample(fits, size if is_estimate else SAMPLE_ROWS, seed)
+def silhouettes(fits: Sequence[Fit], size: int = SILHOUETTE_ROWS) -> list[Silhouette]:
+    """The silhouettes of several clusterings of one problem: exact, or on one sample of `size`."""
+    problem, of_rows = fits[0].problem, fits[0].problem.table.weights
+    is_estimate = len(problem) > SILHOUETTE_ROWS
+    sample, weights = reference = sample_by_cluster(fits, size if is_estimate else SILHOUETTE_ROWS)
     labellings = [fit.distinct_labels[sample] for fit in fits]
-    rows = fits[0].geometry.some(sample)
+    rows = Geometry.of(fits[0]).rows(sample)
     all_sums = _sums_from_distances(fits, rows, labellings, sample, reference)
 
     places: Ints
-    if is_estimate or table.is_plain:
+    if is_estimate or of_rows.is_unit:
         places, own_weight = np.arange(len(sample)), np.minimum(problem.weights[sample], 1)
     else:
-        teaching = problem.inverse >= 0
-        places, weights = problem.inverse[teaching], table.weights[teaching]
-        own_weight = weights / table.copies[teaching]
+        with_value = problem.inverse >= 0
+        places, weights = problem.inverse[with_value], of_rows.total[with_value]
+        own_weight = of_rows.sampling(with_value)
 
-    means = []
+    found = []
     for fit, labels, sums in zip(fits, labellings, all_sums, strict=True):
-        totals = np.bincount(labels[places], weights * sums.widths(places, own_weight), fit.k)
+        widths = sums.widths(places, own_weight)
+        totals = np.bincount(labels[places], weights * widths, fit.k)
         by_cluster = totals / np.where(sums.sizes > 0, sums.sizes, np.nan)
-        means.append(MeanWidths(float(totals.sum() / weights.sum()), by_cluster, is_estimate))
-    return means
+        by_row = {"width": widths, "cluster": labels[places], "weight": weights}
+        found.append(
+            Silhouette(float(totals.sum() / weights.sum()), by_cluster, by_row, is_estimate)
+        )
+    return found
 
 
 @dataclass(frozen=True, eq=False)
 class _Sums:
-    """For each judged row: its summed distance to its own cluster, and the least mean to another.
+    """The distances that silhouette widths are made from, with a value for each judged row.
 
-    A row's own copies are in `own`, at the distance `to_copy`. `standing` is the weight that
+    `own` is the row's summed distance to its own cluster, and `nearest` its least mean distance to
+    another. Its repeats are in `own`, each at the distance `to_copy`. `standing` is the weight that
     each unit of the row has among the reference rows: 1, unless those are a sample.
     """
 
@@ -133,18 +142,6 @@ def _plain_sums(fit: Fit, distance: LookupDistance, rows: Rows, labels: Ints) ->
     return _Sums(np.maximum(own, 0), nearest, to_copy, np.ones(len(rows)), labels, partition.sizes)
 
 
-def _sample(fits: Sequence[Fit], size: int, seed: int) -> tuple[Ints, Floats]:
-    """Distinct rows with weights. Small clusters are drawn more densely, so that none is lost."""
-    weights = fits[0].problem.weights
-    if len(weights) <= size:
-        return np.arange(len(weights)), weights
-    boost = np.full(len(weights), 1 / weights.sum())
-    for fit in fits:
-        even = divide(np.full(fit.k, 0.25 / fit.k), fit.sizes)
-        np.maximum(boost, even.take(fit.distinct_labels), out=boost)
-    return thin(weights, size, np.random.default_rng(seed), weights * boost)
-
-
 def _sums_from_distances(
     fits: Sequence[Fit],
     rows: Rows,
@@ -153,7 +150,7 @@ def _sums_from_distances(
     reference: tuple[Ints, Floats],
 ) -> list[_Sums]:
     """Compare `rows`, which are the distinct rows with these `numbers`, with the reference."""
-    problem, geometry = fits[0].problem, fits[0].geometry
+    problem, geometry = fits[0].problem, Geometry.of(fits[0])
     sample, weights = reference
     # Distances are added up once, by the groups of rows that are together in every clustering.
     in_sample = Rows.of(
@@ -187,7 +184,7 @@ def _sums_from_distances(
                 totals, sizes[f], labellings[f][strip]
             )
 
-    geometry.distance.scan(rows, geometry.some(sample), read, problem.workers)
+    geometry.distance.scan(rows, geometry.rows(sample), read, problem.workers)
     return [
         _Sums(own[f], nearest[f], to_copy, standing, labellings[f], sizes[f])
         for f in range(len(fits))

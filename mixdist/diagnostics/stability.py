@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from mixdist.arrays import Floats, Ints
-from mixdist.diagnostics.agreement import crossed
-from mixdist.diagnostics.resampling import Refitter, rows_of
-from mixdist.measures.counts import divide
+from mixdist.arrays import Floats, Ints, divide
+from mixdist.fitting.method import Method
+from mixdist.fitting.resampling import rows_of
+from mixdist.stats.contingency import contingency_table
 from mixdist.table.table import Table
 from mixdist.workers import Workers
 
@@ -13,7 +13,7 @@ DISSOLVED = 0.5  # Hennig's bound for a cluster that did not come back
 
 
 def bootstrap_jaccard(
-    refit: Refitter, table: Table, labels: Ints, rng: np.random.Generator
+    method: Method, k: int, table: Table, labels: Ints, rng: np.random.Generator
 ) -> Floats:
     """Each cluster's Jaccard similarity to its best match in one bootstrap sample (Hennig 2007).
 
@@ -22,13 +22,15 @@ def bootstrap_jaccard(
     """
     size = labels.shape[-1]
     drawn = np.sort(rng.integers(size, size=size))
-    again = refit(rows_of(table, drawn), int(rng.integers(2**32)))
-    if again is None:
-        return np.full((*labels.shape[:-1], refit.k), np.nan)
+    again = method.refit(rows_of(table, drawn), [k], int(rng.integers(2**32)), Workers())
+    if not again:
+        return np.full((*labels.shape[:-1], k), np.nan)
     rows, firsts = np.unique(drawn, return_index=True)
 
     def similarities(own: Ints) -> Floats:
-        both = crossed(own[rows], again.labels[firsts], table.weights[rows], refit.k, refit.k)
+        both = contingency_table(
+            own[rows], again[0].labels[firsts], table.weights.total[rows], k, k
+        )
         sizes = both.sum(axis=1)
         best = divide(both, sizes[:, None] + both.sum(axis=0) - both).max(axis=1)
         return np.where(sizes > 0, best, np.nan)
@@ -36,7 +38,7 @@ def bootstrap_jaccard(
     return np.apply_along_axis(similarities, -1, labels)
 
 
-def split_strength(refit: Refitter, table: Table, rng: np.random.Generator) -> float:
+def split_strength(method: Method, k: int, table: Table, rng: np.random.Generator) -> float:
     """Prediction strength on one split into halves (Tibshirani and Walther 2005).
 
     In the worst cluster of one half, the share of pairs that the other half's fit keeps together.
@@ -44,14 +46,14 @@ def split_strength(refit: Refitter, table: Table, rng: np.random.Generator) -> f
     """
     order, seed = rng.permutation(len(table.weights)), int(rng.integers(2**32))
     halves = [rows_of(table, np.sort(rows)) for rows in np.array_split(order, 2) if len(rows)]
-    fits = [fit for half in halves if (fit := refit(half, seed))]
+    fits = [fit for half in halves for fit in method.refit(half, [k], seed, Workers())]
     if len(fits) < 2:
         return np.nan
     strengths = []
     for half, own, other in zip(halves, fits, fits[::-1], strict=True):
         predicted = other.predictor.label(half.cells, Workers())
         both, squares = (
-            crossed(own.labels, predicted, half.weights**power, refit.k, refit.k)
+            contingency_table(own.labels, predicted, half.weights.total**power, k, k)
             for power in (1, 2)
         )
         # A pair weighs the product of its rows' weights, and no row is paired with itself.

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mixdist.arrays import Floats, Ints, blocks, first_least
+from mixdist.arrays import Floats, Ints, argmin, blocks
 from mixdist.engine.fusion import Fused
 from mixdist.engine.layout import aligned_zeros, padded
 from mixdist.engine.rows import Rows
@@ -42,7 +42,7 @@ class Costs(ABC):
 
         def assign(block: slice) -> None:
             costs = self.matrix(rows.take(block))
-            labels[block], least[block] = first_least(costs), costs.min(axis=1)
+            labels[block], least[block] = argmin(costs), costs.min(axis=1)
 
         workers.map(assign, self._blocks(rows), work=len(rows) * self.k * rows.width)
         return labels, least
@@ -102,7 +102,7 @@ class LookupCosts(Costs):
                 self.scales,
             )
             base[0] += base[1:].sum(axis=0)
-        costs = (fused.spread(self.by_slot), base, centers, scales, self.squared)
+        costs = (fused.broadcast(self.by_slot), base, centers, scales, self.squared)
         return (fused.codes, fused.starts, rows.values), costs
 
     def matrix(self, rows: Rows) -> Floats:

@@ -15,7 +15,7 @@ def count_pairs(rows: Rows, weights: Floats, workers: Workers) -> Floats:
     """The weight of the rows that hold each two levels, with all columns' levels end to end."""
     from mixdist.engine.kernels import contingency
 
-    levels = int(rows.sizes.sum())
+    levels = int(rows.n_levels.sum())
     require_memory(
         3 * levels**2,
         f"Counting every pair of {levels:,} levels",
@@ -43,7 +43,7 @@ def count_pairs(rows: Rows, weights: Floats, workers: Workers) -> Floats:
     return joint
 
 
-def net_concordance(joint: Floats, sizes: Ints, signed: Bools, workers: Workers) -> Floats:
+def net_concordance(joint: Floats, n_levels: Ints, signed: Bools, workers: Workers) -> Floats:
     """For each two columns, the sum of the absolute 2 by 2 determinants of their table.
 
     Where both columns are `signed` it is the absolute value of the sum instead: concordant
@@ -51,12 +51,12 @@ def net_concordance(joint: Floats, sizes: Ints, signed: Bools, workers: Workers)
     """
     from mixdist.engine.kernels import contingency
 
-    starts = starts_of(sizes)
-    net = np.zeros((len(sizes), len(sizes)))
+    starts = starts_of(n_levels)
+    net = np.zeros((len(n_levels), len(n_levels)))
 
     def against_others(column: int) -> None:
-        work = np.empty((5, sizes.max()))
+        work = np.empty((5, n_levels.max()))
         contingency.net_concordance(joint, starts, signed, column, work, net)
 
-    workers.map(against_others, range(len(sizes)), work=joint.size * 5, title="Relating columns")
+    workers.map(against_others, range(len(n_levels)), work=joint.size * 5, title="Relating columns")
     return net

@@ -67,10 +67,10 @@ class CoupledDistance(Distance):
     def _look_up(self, rows: Rows) -> tuple[Floats, Floats]:
         """Rows by pairs: the cell of the pair's table, NaN for a gap, and its chance."""
         (r, s), codes = self.pairs, np.ascontiguousarray(rows.codes.T, dtype=np.int64)
-        is_gap = codes == rows.sizes
-        codes[is_gap] = 0
-        cells = codes.take(r, axis=1) * rows.sizes[s] + codes.take(s, axis=1) + self.starts
+        lacks = codes == rows.n_levels
+        codes[lacks] = 0
+        cells = codes.take(r, axis=1) * rows.n_levels[s] + codes.take(s, axis=1) + self.starts
         chances, marked = self.chances.take(cells), cells.astype(float)
-        if is_gap.any():
-            marked[is_gap.take(r, axis=1) | is_gap.take(s, axis=1)] = np.nan
+        if lacks.any():
+            marked[lacks.take(r, axis=1) | lacks.take(s, axis=1)] = np.nan
         return marked, chances

@@ -11,13 +11,13 @@ import numpy as np
 from mixdist.arrays import Floats, Ints, blocks, to_single
 from mixdist.engine.costs import Costs
 from mixdist.engine.rows import Rows
-from mixdist.engine.sampling import thin
 from mixdist.limits import require_memory, require_time
+from mixdist.stats.sample_sizes import MEAN_DISTANCE_ROWS
+from mixdist.stats.sampling import pps_sample
 from mixdist.workers import Workers, interruptible
 
 STRIP = 256  # rows that are compared with all others at once
 _CELLS_AT_ONCE = 2**20
-ROWS_FOR_MEAN = 2000
 _REMEDY = "Use fewer rows, or fit() and neighbors(), which need no such matrix."
 
 
@@ -112,7 +112,7 @@ class Distance(ABC):
 
     def mean(self, rows: Rows, weights: Floats) -> float:
         """The mean over pairs of rows that share a column, from a sample if they are many."""
-        sample, weights = thin(weights, ROWS_FOR_MEAN, np.random.default_rng(0))
+        sample, weights = pps_sample(weights, MEAN_DISTANCE_ROWS, np.random.default_rng(0))
         rows = rows.take(sample)
         distances = self.between(rows, rows, Workers())
         pairs = np.outer(weights, weights)
@@ -131,7 +131,7 @@ class Distance(ABC):
 
     def never_nan(self, rows: Rows, weights: Floats) -> "Distance":
         """The same, but with the mean over `rows` for two rows that share no column."""
-        sample, weights = thin(weights, ROWS_FOR_MEAN, np.random.default_rng(0))
+        sample, weights = pps_sample(weights, MEAN_DISTANCE_ROWS, np.random.default_rng(0))
         return NeverNan(self, partial(self.mean, rows.take(sample), weights))
 
 
@@ -163,7 +163,7 @@ class NeverNan(Distance):
 
     def fill(self, a: Rows, b: Rows, out: Floats, places: Ints, diagonal: int) -> None:
         self.distance.fill(a, b, out, places, diagonal)
-        if self.distance.skips_columns or (a.has_gaps | b.has_gaps).all():
+        if self.distance.skips_columns or (a.has_missing | b.has_missing).all():
             from mixdist.engine.kernels import pricing
 
             span = (len(places), len(b), diagonal)

@@ -76,7 +76,7 @@ class Fused:
         digits, lines = np.nonzero(self.members.T >= 0)
         return np.ascontiguousarray(lines), self.members[lines, digits]
 
-    def spread(self, by_slot: Floats) -> Floats:
+    def broadcast(self, by_slot: Floats) -> Floats:
         """Turn a table by slot into a padded one by line, adding up each line's slots."""
         from mixdist.engine.kernels import tallying
 

@@ -33,16 +33,16 @@ class LevelTables:
 
     def __init__(self, tables: Sequence[Floats]) -> None:
         self.tables = list(tables)
-        self.sizes = np.array([len(table) for table in tables], dtype=np.int64)
-        self.slots = starts_of(self.sizes + 1)
-        self.column_of_slot = np.repeat(np.arange(len(self.sizes)), self.sizes + 1)
+        self.n_levels = np.array([len(table) for table in tables], dtype=np.int64)
+        self.slots = starts_of(self.n_levels + 1)
+        self.column_of_slot = np.repeat(np.arange(len(self.n_levels)), self.n_levels + 1)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return LevelTables, (self.tables,)
 
     def against(self, codes: Ints) -> Floats:
         """Slots by rows: each level's entry against the level that each row of `codes` has."""
-        if self.sizes.max(initial=0) > 4 * _PACK:  # whole lines of large tables, without a copy
+        if self.n_levels.max(initial=0) > 4 * _PACK:  # whole lines of large tables, without a copy
             by_slot = np.zeros((self.slots[-1], codes.shape[1]))
             for table, line, first in zip(self.tables, codes, self.slots[:-1], strict=True):
                 known = line != len(table)
@@ -61,7 +61,7 @@ class LevelTables:
     @cached_property
     def flat(self) -> tuple[Floats, Ints]:
         """All entries in one array, and where each slot's line starts in it."""
-        line_starts = starts_of((self.sizes + 1)[self.column_of_slot])
+        line_starts = starts_of((self.n_levels + 1)[self.column_of_slot])
         flat = np.zeros(line_starts[-1])
         for table, first, stop in zip(self.tables, self.slots[:-1], self.slots[1:], strict=True):
             flat[line_starts[first] : line_starts[stop]].reshape(stop - first, -1)[:-1, :-1] = table

@@ -48,7 +48,7 @@ class LookupDistance(Distance):
         return float(self.scale / np.sum(np.array(self.bottoms)))
 
     def plain_sum(self, rows: Rows) -> "LookupDistance | None":
-        return self if self._bottom_tables is None and not rows.has_gaps.any() else None
+        return self if self._bottom_tables is None and not rows.has_missing.any() else None
 
     def parts(self, a: Rows, b: Rows) -> Floats:
         levels = self.tops.against(b.codes)[a.slots[:-1] + a.codes[:, 0], 0]
@@ -82,7 +82,7 @@ class LookupDistance(Distance):
     @cached_property
     def _groups(self) -> tuple[int, ...]:
         # The same for all rows, so that a distance does not depend on the batch in its last bit.
-        return plan_groups(self.tops.sizes, _COMBINATIONS)
+        return plan_groups(self.tops.n_levels, _COMBINATIONS)
 
     @cached_property
     def _summable(self) -> list[float | Floats]:
@@ -98,7 +98,7 @@ class LookupDistance(Distance):
         return LevelTables(
             [
                 np.broadcast_to(bottom, (size, size))
-                for bottom, size in zip(self.bottoms, self.tops.sizes, strict=False)
+                for bottom, size in zip(self.bottoms, self.tops.n_levels, strict=False)
             ]
         )
 
@@ -107,13 +107,13 @@ class LookupDistance(Distance):
         tables = self._bottom_tables
         first = 0 if tables is None else len(a.codes)
         shares = np.array(self._summable[first:])[:, None] * b.presence[first:]
-        varies = a.has_gaps[first:]
+        varies = a.has_missing[first:]
         by_presence = np.zeros((2 * np.count_nonzero(varies), len(b)))
         by_presence[::2] = shares[varies]
         by_slot = (
             by_presence if tables is None else np.vstack([tables.against(b.codes), by_presence])
         )
-        rows = a.with_gaps_marked(first)
+        rows = a.with_missing_marked(first)
         nothing = np.zeros((0, len(b)))
         costs = LookupCosts(by_slot, nothing, nothing, base=shares[~varies].sum(axis=0))
         # Tables may span more digits than rounding would keep, so they are grouped as the tops are.

@@ -4,16 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mixdist.arrays import Bools, Floats, Ints, blocks, first_least, members_of
+from mixdist.arrays import Bools, Floats, Ints, argmin, blocks, members_of
 from mixdist.engine.distance import Distance
 from mixdist.engine.distinct import distinct_rows
 from mixdist.engine.rows import Rows
-from mixdist.engine.sampling import thin
+from mixdist.stats.sample_sizes import MEDOID_ROWS, MISSING_PATTERN_ROWS
+from mixdist.stats.sampling import pps_sample
 from mixdist.workers import Workers
 
-MEDOID_SAMPLE = 5000  # a larger cluster's medoid is that of a sample
-_FEW_GAPS = 0.2  # past this share of cells, thin medoids lose much of the clusters
-_ROWS_FOR_BLOCKS = 1000
+_FEW_MISSING = 0.2  # past this share of cells, thin medoids lose much of the clusters
 
 
 def well_filled(rows: Rows, weights: Floats, at_least: int = 1) -> Ints:
@@ -25,8 +24,8 @@ def well_filled(rows: Rows, weights: Floats, at_least: int = 1) -> Ints:
     """
     filled, shares = rows.presence.sum(axis=0), weights / weights.sum()
     bare = 3 * filled <= _usual(filled, shares)
-    many_gaps = np.einsum("i,i", filled, shares) < (1 - _FEW_GAPS) * rows.width
-    if many_gaps or _is_group(bare, shares) or len(rows) - bare.sum() < at_least:
+    many_missing = np.einsum("i,i", filled, shares) < (1 - _FEW_MISSING) * rows.width
+    if many_missing or _is_group(bare, shares) or len(rows) - bare.sum() < at_least:
         return _fullest(rows, weights, at_least)
     return np.flatnonzero(~bare)
 
@@ -47,12 +46,12 @@ def _fullest(rows: Rows, weights: Floats, at_least: int = 1) -> Ints:
 
     The latter, as when a block of questions was skipped, need over a quarter as many values.
     """
-    if not rows.has_gaps.any():
+    if not rows.has_missing.any():
         return np.arange(len(rows))
     presence, shares = rows.presence, weights / weights.sum()
     filled = presence.sum(axis=0)
     needed = min(_usual(filled, shares), np.sort(filled)[-at_least])
-    firsts, pattern = distinct_rows(rows.with_gaps_marked(0))
+    firsts, pattern = distinct_rows(rows.with_missing_marked(0))
     by_design = _by_design(presence[:, firsts], presence, shares)[pattern]
     return np.flatnonzero((filled >= needed) | (by_design & (4 * filled > needed)))
 
@@ -65,7 +64,7 @@ def _by_design(patterns: Bools, presence: Bools, shares: Floats) -> Bools:
     """
     rates = (presence * shares).sum(axis=1, keepdims=True)
     by_chance = np.where(patterns, 1, 1 - rates).prod(axis=0)
-    sample, shares = thin(shares, _ROWS_FOR_BLOCKS, np.random.default_rng(0))
+    sample, shares = pps_sample(shares, MISSING_PATTERN_ROWS, np.random.default_rng(0))
     sampled = presence[:, sample].astype(np.float32)
     found = np.empty(len(by_chance), dtype=bool)
     for part in blocks(len(found), 1024):
@@ -96,9 +95,9 @@ def find_medoids(
     """The position of each cluster's medoid."""
     medoids = []
     for members in members_of(labels, k):
-        sample, standing = thin(weights[members], MEDOID_SAMPLE, np.random.default_rng(0))
+        sample, standing = pps_sample(weights[members], MEDOID_ROWS, np.random.default_rng(0))
         among = rows.take(members[sample])
         candidates = _fullest(among, standing)
         totals = distance_totals(distance, among.take(candidates), among, standing, workers)
-        medoids.append(members[sample[candidates[first_least(totals)]]])
+        medoids.append(members[sample[candidates[argmin(totals)]]])
     return np.array(medoids)

@@ -11,7 +11,7 @@ from mixdist.workers import interruptible
 _STEPS_AT_ONCE = 2**25
 
 
-def sweep_by_entropy(partition: Partition, order: Ints) -> int:
+def move_by_entropy(partition: Partition, order: Ints) -> int:
     """Move each row in turn to where it adds least entropy. Returns how many moved."""
     from mixdist.engine.kernels import moving
 
@@ -27,7 +27,7 @@ def sweep_by_entropy(partition: Partition, order: Ints) -> int:
     return partition.relabel(labels)
 
 
-def sweep_by_similarity(
+def move_by_similarity(
     rows: Rows,
     weights: Floats,
     labels: Ints,

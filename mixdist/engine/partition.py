@@ -4,11 +4,16 @@ from functools import cached_property
 
 import numpy as np
 
-from mixdist.arrays import Floats, Ints, first_least
+from mixdist.arrays import Floats, Ints, argmin
 from mixdist.engine.costs import Costs
 from mixdist.engine.layout import aligned_zeros
 from mixdist.engine.rows import Rows
+from mixdist.errors import MixdistError
 from mixdist.workers import Workers
+
+
+class EmptyClusterError(MixdistError):
+    """A cluster lost all its rows, and could not be given another."""
 
 
 class Partition:
@@ -65,7 +70,7 @@ class Partition:
     @cached_property
     def counts(self) -> Floats:
         """Slots by clusters: the weight at each level, and 0 for gaps."""
-        return self.rows.without_gaps(self._fused.collect(self._by_line)[:, : self.k])
+        return self.rows.zero_missing(self._fused.collect(self._by_line)[:, : self.k])
 
     @property
     def present(self) -> Floats:
@@ -96,9 +101,9 @@ class Partition:
     def modes(self) -> Rows:
         """Each cluster's commonest levels and its means, with gaps where it has no value."""
         rows = self.rows
-        gaps = rows.sizes[:, None].astype(np.uint16)
-        codes = np.where(self.present > 0, rows.first_least_levels(-self.counts), gaps)
-        return Rows(codes, rows.sizes, self.means(np.full((len(rows.values), self.k), np.nan)))
+        gaps = rows.n_levels[:, None].astype(np.uint16)
+        codes = np.where(self.present > 0, rows.argmin_levels(-self.counts), gaps)
+        return Rows(codes, rows.n_levels, self.means(np.full((len(rows.values), self.k), np.nan)))
 
     def deviations(self, centers: Floats, *, closeness: bool = False) -> Floats:
         """Numeric columns by clusters: the weighted sum of d^2, or of exp(-d^2 / 2)."""
@@ -128,7 +133,7 @@ class Partition:
         labels, costs = self.labels.copy(), self.least if costs is None else costs
         members = np.bincount(labels, minlength=self.k)
         for cluster in np.flatnonzero(members == 0):
-            row = first_least(np.where(members[labels] > 1, -costs, np.inf))
+            row = argmin(np.where(members[labels] > 1, -costs, np.inf))
             members[labels[row]] -= 1
             members[cluster], labels[row] = 1, cluster
         self.relabel(labels)

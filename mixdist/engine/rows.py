@@ -24,7 +24,7 @@ class Rows:
     """
 
     codes: Ints
-    sizes: Ints
+    n_levels: Ints
     values: Floats
     _fused: dict[tuple[int, ...], Fused] = field(default_factory=dict, init=False, repr=False)
     _marked: dict[int, "Rows"] = field(default_factory=dict, init=False, repr=False)
@@ -35,8 +35,8 @@ class Rows:
         if (
             codes.dtype != np.uint16
             or values.dtype != np.float64
-            or self.sizes.dtype != np.int64
-            or (codes.shape != (*self.sizes.shape, *values.shape[1:]) or codes.ndim != 2)
+            or self.n_levels.dtype != np.int64
+            or (codes.shape != (*self.n_levels.shape, *values.shape[1:]) or codes.ndim != 2)
         ):
             raise ValueError("The codes, sizes and values of these rows do not fit each other.")
 
@@ -45,13 +45,13 @@ class Rows:
         cls,
         length: int,
         codes: Sequence[Ints] | Ints = (),
-        sizes: Sequence[int] | Ints = (),
+        n_levels: Sequence[int] | Ints = (),
         values: Sequence[Floats] | Floats = (),
     ) -> "Rows":
         """Stack columns, of which there may be none of either sort."""
         return cls(
             np.array(codes, dtype=np.uint16, order="C").reshape(len(codes), length),
-            np.array(sizes, dtype=np.int64),
+            np.array(n_levels, dtype=np.int64),
             np.array(values, dtype=np.float64, order="C").reshape(len(values), length),
         )
 
@@ -59,7 +59,7 @@ class Rows:
         return int(self.codes.shape[1])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Rows, (self.codes, self.sizes, self.values)
+        return Rows, (self.codes, self.n_levels, self.values)
 
     @property
     def width(self) -> int:
@@ -69,18 +69,18 @@ class Rows:
     @cached_property
     def slots(self) -> Ints:
         """Where each column's slots start, and where the last end."""
-        return starts_of(self.sizes + 1)
+        return starts_of(self.n_levels + 1)
 
     @cached_property
     def column_of_slot(self) -> Ints:
         """The column to which each slot belongs."""
-        return np.repeat(np.arange(len(self.sizes)), self.sizes + 1)
+        return np.repeat(np.arange(len(self.n_levels)), self.n_levels + 1)
 
     def sum_by_column(self, by_slot: Floats) -> Floats:
         """Columns by clusters: the sum over each column's slots."""
-        return np.add.reduceat(by_slot, self.slots[:-1]) if len(self.sizes) else by_slot
+        return np.add.reduceat(by_slot, self.slots[:-1]) if len(self.n_levels) else by_slot
 
-    def without_gaps(self, by_slot: Floats) -> Floats:
+    def zero_missing(self, by_slot: Floats) -> Floats:
         """Set the gaps' slots to 0, in place."""
         by_slot[self.slots[1:] - 1] = 0
         return by_slot
@@ -89,40 +89,40 @@ class Rows:
     def radices(self) -> Ints:
         """How many codes each categorical column needs: one more if it has a gap."""
         greatest = self.codes.max(axis=1, initial=0)
-        if (greatest > self.sizes).any() or self.sizes.min(initial=1) < 1:
+        if (greatest > self.n_levels).any() or self.n_levels.min(initial=1) < 1:
             raise ValueError("These rows have codes beyond their columns' levels.")
-        return np.asarray(self.sizes + (greatest == self.sizes))
+        return np.asarray(self.n_levels + (greatest == self.n_levels))
 
     @cached_property
-    def has_gaps(self) -> Bools:
+    def has_missing(self) -> Bools:
         """Which columns have a gap, the categorical ones first."""
-        return np.append(self.radices > self.sizes, np.isnan(self.values.sum(axis=1)))
+        return np.append(self.radices > self.n_levels, np.isnan(self.values.sum(axis=1)))
 
     @property
     def presence(self) -> Bools:
         """Columns by rows: which cells have a value, the categorical columns first."""
-        return np.vstack([self.codes != self.sizes[:, None], ~np.isnan(self.values)])
+        return np.vstack([self.codes != self.n_levels[:, None], ~np.isnan(self.values)])
 
     def filled(self) -> Bools:
         """Which rows have any value."""
-        if self.has_gaps.all():
+        if self.has_missing.all():
             return np.asarray(self.presence.any(axis=0))
         return np.ones(len(self), dtype=bool)
 
-    def with_gaps_marked(self, kept: int) -> "Rows":
+    def with_missing_marked(self, kept: int) -> "Rows":
         """The first `kept` columns, then a one-level column for each later one that has gaps."""
         if kept not in self._marked:
-            gappy = kept + np.flatnonzero(self.has_gaps[kept:])
-            marks = ~self.presence[gappy] if len(gappy) else self.codes[:0]
-            sizes = np.append(self.sizes[:kept], np.ones_like(gappy))
-            self._marked[kept] = Rows.of(len(self), np.vstack([self.codes[:kept], marks]), sizes)
+            incomplete = kept + np.flatnonzero(self.has_missing[kept:])
+            marks = ~self.presence[incomplete] if len(incomplete) else self.codes[:0]
+            n_levels = np.append(self.n_levels[:kept], np.ones_like(incomplete))
+            self._marked[kept] = Rows.of(len(self), np.vstack([self.codes[:kept], marks]), n_levels)
         return self._marked[kept]
 
     def take(self, rows: Ints | slice) -> "Rows":
         """Some of the rows."""
         if isinstance(rows, slice):
-            return Rows(self.codes[:, rows].copy(), self.sizes, self.values[:, rows].copy())
-        return Rows(self.codes.take(rows, axis=1), self.sizes, self.values.take(rows, axis=1))
+            return Rows(self.codes[:, rows].copy(), self.n_levels, self.values[:, rows].copy())
+        return Rows(self.codes.take(rows, axis=1), self.n_levels, self.values.take(rows, axis=1))
 
     def compacted(self, rows: Ints, workers: Workers) -> "Rows":
         """The same as `take`, but if it keeps most rows it reuses this memory, and spoils these."""
@@ -131,7 +131,7 @@ class Rows:
         codes, values = (
             _gather_in_place(each, rows, workers) for each in (self.codes, self.values)
         )
-        return Rows(codes, self.sizes, values)
+        return Rows(codes, self.n_levels, values)
 
     def followed_by(self, others: "Rows") -> "Rows":
         """These rows, then others with the same columns."""
@@ -139,9 +139,9 @@ class Rows:
             np.hstack([self.codes, others.codes]),
             np.hstack([self.values, others.values]),
         )
-        return Rows(codes, self.sizes, values)
+        return Rows(codes, self.n_levels, values)
 
-    def first_least_levels(self, by_slot: Floats) -> Ints:
+    def argmin_levels(self, by_slot: Floats) -> Ints:
         """Columns by clusters: the first level that ties for least in a table by slot."""
         if not len(self.codes):
             return np.zeros((0, by_slot.shape[1]), dtype=np.uint16)
@@ -149,17 +149,17 @@ class Rows:
         by_slot = by_slot.copy()
         by_slot[self.slots[1:] - 1] = np.inf
         least = np.minimum.reduceat(by_slot, firsts)
-        tied = by_slot <= np.repeat(least + TIE * np.abs(least), self.sizes + 1, axis=0)
+        tied = by_slot <= np.repeat(least + TIE * np.abs(least), self.n_levels + 1, axis=0)
         slots = np.where(tied, np.arange(len(by_slot))[:, None], len(by_slot))
         return np.asarray(np.minimum.reduceat(slots, firsts) - firsts[:, None], dtype=np.uint16)
 
     def categorical(self) -> "Rows":
         """The same rows without their numeric columns."""
-        return Rows(self.codes, self.sizes, self.values[:0]) if len(self.values) else self
+        return Rows(self.codes, self.n_levels, self.values[:0]) if len(self.values) else self
 
     def numeric(self) -> "Rows":
         """The same rows without their categorical columns."""
-        return Rows(self.codes[:0], self.sizes[:0], self.values)
+        return Rows(self.codes[:0], self.n_levels[:0], self.values)
 
     def fused(self, groups: tuple[int, ...]) -> Fused:
         """The codes, fused into groups of so many neighbouring columns each."""

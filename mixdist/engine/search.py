@@ -17,7 +17,7 @@ from mixdist.workers import Workers
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
+class NeighborSearch:
     """Queries are positions among the rows. Tree and scan give the same distances."""
 
     distance: Distance
@@ -26,7 +26,7 @@ class Search:
     workers: Workers
 
     @classmethod
-    def of(cls, distance: Distance, rows: Rows, workers: Workers) -> "Search":
+    def of(cls, distance: Distance, rows: Rows, workers: Workers) -> "NeighborSearch":
         """Use a tree if the distance adds up by column and a few trial searches find it quicker."""
         plain = distance.plain_sum(rows)
         tree = SearchTree.if_worthwhile(plain, rows) if isinstance(plain, LookupDistance) else None

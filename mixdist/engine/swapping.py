@@ -19,7 +19,7 @@ class Swapped:
     """Medoids that no swap improves, unless the passes ran out first."""
 
     medoids: Ints
-    loss: float
+    objective: float
     passes: int
     converged: bool
 

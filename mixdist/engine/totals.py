@@ -37,7 +37,7 @@ def totals_from_counts(
             rows.values, orders, distance.slopes, sums, strict=True
         ):
             running = -np.array([partition.sizes[clusters], whole[clusters]])
-            tallying.add_absolute_gaps(values, order, members, slope, running, totals)
+            tallying.add_absolute_differences(values, order, members, slope, running, totals)
         totals *= distance.factor
         yield clusters, totals
 

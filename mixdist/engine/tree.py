@@ -31,7 +31,7 @@ class SearchTree:
     @classmethod
     def if_worthwhile(cls, distance: LookupDistance, rows: Rows) -> "SearchTree | None":
         """A tree, unless it would visit so many rows that a scan is quicker."""
-        if len(rows) < _FEWEST_ROWS or rows.sizes.max(initial=0) > _MOST_LEVELS:
+        if len(rows) < _FEWEST_ROWS or rows.n_levels.max(initial=0) > _MOST_LEVELS:
             return None
         tree = cls.of(distance, rows)
         trials = np.linspace(0, len(rows) - 1, _TRIALS).astype(np.int64)
@@ -52,7 +52,7 @@ class SearchTree:
         slots = np.ascontiguousarray(rows.codes.T + rows.slots[:-1], dtype=np.uint32)
         cells, order = (slots, np.array(rows.values.T, order="C")), np.arange(len(rows))
         nodes = np.empty((len(rows) // 2 + 3, trees.FIELDS), dtype=np.int64)
-        reach = np.empty((len(nodes), rows.sizes.max(initial=2)))
+        reach = np.empty((len(nodes), rows.n_levels.max(initial=2)))
         scratch = np.empty(rows.slots[-1] + 1)
         size = trees.build(cells, order, _terms(distance), _LEAF, nodes, reach, scratch)
         return cls(distance, order, cells, nodes[:size], reach[:size])

@@ -30,7 +30,7 @@ _CODING = METRIC | {
 @register_measure("nc", **_CODING)
 def nc(table: TableCounts) -> list[Term]:
     """Numerical coding: ordinal levels are evenly spaced."""
-    return _coding(table, lambda r: np.ones(table.sizes[r] - 1))
+    return _coding(table, lambda r: np.ones(table.n_levels[r] - 1))
 
 
 @register_measure("ebdmc", **_CODING)
@@ -51,7 +51,7 @@ def _coding(table: TableCounts, steps_of: Callable[[int], Floats]) -> list[Term]
         if kind == "numeric":
             return 1.0
         if kind == "nominal":
-            return np.asarray(np.sqrt(2) * mismatches(table.sizes[r]))
+            return np.asarray(np.sqrt(2) * mismatches(table.n_levels[r]))
         steps = steps_of(r)
         return along_steps(steps / steps.sum())
 

@@ -4,11 +4,12 @@ import numbers
 
 import numpy as np
 
-from mixdist.arrays import Bools, Floats
+from mixdist.arrays import Bools, Floats, divide
 from mixdist.errors import MixdistError, check_choice, check_share
-from mixdist.measures.counts import ColumnCounts, Pairs, TableCounts, divide
+from mixdist.measures.counts import ColumnCounts, Pairs, TableCounts
 from mixdist.measures.definition import Learnt, register_measure
-from mixdist.measures.formulas import between_profiles, entropy_terms
+from mixdist.measures.formulas import between_profiles
+from mixdist.stats.entropy import entropy_terms
 
 _FAMILY = {"ordered": False, "equal_at_zero": True}
 _TOLERANCE = 1e-12

@@ -8,14 +8,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mixdist.arrays import TIE, Bools, Floats, Ints, starts_of
+from mixdist.arrays import TIE, Bools, Floats, Ints, divide, starts_of
+from mixdist.encoding.bins import BinEncoder
+from mixdist.encoding.encoder import ColumnEncoder, Encoder
+from mixdist.encoding.numeric import NumericEncoder
 from mixdist.engine import counting
 from mixdist.engine.rows import Rows
-from mixdist.measures.view import BinnedView, ColumnView, NumericView, View
+from mixdist.memo import memoized
 from mixdist.table.cells import Cells
 from mixdist.table.distribution import skew_sign
 from mixdist.table.formula import Kind
 from mixdist.table.table import Table
+from mixdist.table.weights import RowWeights
 from mixdist.workers import Workers
 
 EVEN_BINS = 5  # how an unbinned numeric column appears in pair counts
@@ -44,12 +48,12 @@ class ColumnCounts:
 class TableCounts:
     """The counts of every column. Pairs are counted only if a measure asks for them."""
 
-    def __init__(self, table: Table, view: View, workers: Workers) -> None:
-        self._table, self._view, self.workers = table, view, workers
+    def __init__(self, table: Table, encoder: Encoder, workers: Workers) -> None:
+        self._table, self._encoder, self.workers = table, encoder, workers
         self._skews: dict[Hashable, int] = {}
-        self.columns = [self._count(column) for column in view.columns]
-        self.sizes: Ints = np.array([len(column.counts) for column in self.columns])
-        self.starts = starts_of(self.sizes)
+        self.columns = [self._count(column) for column in encoder.columns]
+        self.n_levels: Ints = np.array([len(column.counts) for column in self.columns])
+        self.starts = starts_of(self.n_levels)
 
     @property
     def column_weights(self) -> list[float]:
@@ -58,11 +62,13 @@ class TableCounts:
 
     def binned(self, bins: int) -> "TableCounts":
         """The counts of the same table with its numeric columns cut by rank."""
-        views = [
-            BinnedView.of(self._table, view.column, bins) if isinstance(view, NumericView) else view
-            for view in self._view.columns
+        encoders = [
+            BinEncoder.of(self._table, encoder.column, bins)
+            if isinstance(encoder, NumericEncoder)
+            else encoder
+            for encoder in self._encoder.columns
         ]
-        return TableCounts(self._table, View(views), self.workers)
+        return TableCounts(self._table, Encoder(encoders), self.workers)
 
     def of_kind(self, kind: Kind) -> Bools:
         """Which columns are of a kind."""
@@ -71,12 +77,8 @@ class TableCounts:
     @cached_property
     def joint(self) -> Floats:
         """Every contingency table in one symmetric matrix; a column's levels begin at `starts`."""
-        return self._table.shared(("pairs", *self._view.columns), self._count_pairs)
-
-    def _count_pairs(self) -> Floats:
-        workers = Workers() if self._table.parts else self.workers
-        count = partial(_count_pairs, self._view, self.sizes, self._skews, workers)
-        return np.asarray(self._table.total(count))
+        skews = tuple(self._skews.get(name, 0) for name in self._encoder.names)
+        return _joint_counts(self._table, tuple(self._encoder.columns), skews, self.workers)
 
     def all_pairs(self) -> Iterator["Pairs"]:
         """`pairs` for each column in turn."""
@@ -92,44 +94,55 @@ class TableCounts:
 
     def by_level(self, by_column: Any) -> Any:
         """Repeat each column's value for its levels along the last axis."""
-        return np.repeat(by_column, self.sizes, axis=-1)
+        return np.repeat(by_column, self.n_levels, axis=-1)
 
     def labelled(self, matrix: Floats | Bools | Sequence[Floats | Bools]) -> pd.DataFrame:
         """A columns by columns matrix under the columns' names."""
-        names = pd.Index(self._view.names, tupleize_cols=False)
+        names = pd.Index(self._encoder.names, tupleize_cols=False)
         return pd.DataFrame(np.asarray(matrix), index=names, columns=names)
 
-    def _count(self, view: ColumnView) -> ColumnCounts:
-        name = view.column.name
-        if isinstance(view, NumericView):
+    def _count(self, encoder: ColumnEncoder) -> ColumnCounts:
+        name = encoder.column.name
+        if isinstance(encoder, NumericEncoder):
             values, weights = self._table.distribution(name)
             skew = self._skews[name] = skew_sign(values, weights)
-            counts = np.bincount(_even_bins(view, values, skew), weights, EVEN_BINS).astype(float)
-            return ColumnCounts(name, "numeric", tuple(range(EVEN_BINS)), counts, view.variance)
-        kind = "ordinal" if isinstance(view, BinnedView) else view.column.kind
-        return ColumnCounts(name, kind, view.levels, _with_ties_settled(view.counts))
+            counts = np.bincount(_even_bins(encoder, values, skew), weights, EVEN_BINS).astype(
+                float
+            )
+            return ColumnCounts(name, "numeric", tuple(range(EVEN_BINS)), counts, encoder.variance)
+        kind = "ordinal" if isinstance(encoder, BinEncoder) else encoder.column.kind
+        return ColumnCounts(name, kind, encoder.levels, _with_ties_settled(encoder.counts))
+
+
+@memoized
+def _joint_counts(
+    table: Table, encoders: tuple[ColumnEncoder, ...], skews: tuple[int, ...], workers: Workers
+) -> Floats:
+    count = partial(_count_pairs, encoders, skews, table.backend.within_part(workers))
+    return np.asarray(table.total(count))
 
 
 def _count_pairs(
-    view: View,
-    sizes: Ints,
-    skews: dict[Hashable, int],
+    encoders: Sequence[ColumnEncoder],
+    skews: Sequence[int],
     workers: Workers,
     cells: Cells,
-    weights: Floats,
+    weights: RowWeights,
 ) -> Floats:
-    codes = np.empty((len(sizes), len(weights)), dtype=np.uint16)
-    for name, column, line in zip(view.names, view.columns, codes, strict=True):
-        if isinstance(column, NumericView):
-            line[:] = _even_bins(column, cells.columns[name], skews[name])
+    codes = np.empty((len(encoders), len(weights)), dtype=np.uint16)
+    for encoder, skew, line in zip(encoders, skews, codes, strict=True):
+        if isinstance(encoder, NumericEncoder):
+            line[:] = _even_bins(encoder, cells.columns[encoder.column.name], skew)
         else:
-            column.encode(cells.columns[name], line)
-    return counting.count_pairs(Rows(codes, sizes, np.zeros((0, len(weights)))), weights, workers)
+            encoder.encode(cells.columns[encoder.column.name], line)
+    n_levels = [EVEN_BINS if isinstance(e, NumericEncoder) else len(e.counts) for e in encoders]
+    rows = Rows(codes, np.array(n_levels), np.zeros((0, len(weights))))
+    return counting.count_pairs(rows, weights.total, workers)
 
 
-def _even_bins(view: NumericView, values: Floats, skew: int) -> Ints:
+def _even_bins(encoder: NumericEncoder, values: Floats, skew: int) -> Ints:
     scaled = np.empty(len(values))
-    view.encode(values, scaled)
+    encoder.encode(values, scaled)
     # The slack keeps a value on an edge in the same bin in any units, and either way round.
     slack = 1e-9 * (skew or np.sign(0.5 - scaled))
     bins = np.clip(scaled * EVEN_BINS + slack, 0, EVEN_BINS - 1)
@@ -184,11 +197,6 @@ class Pairs:
         """Each row of each table over its sum. An empty row takes the table's column shares."""
         sums = self.table.by_level(self.table.sum_by_column(self.counts))
         return np.where(sums > 0, divide(self.counts, sums), self.shares.sum(axis=0))
-
-
-def divide(top: Floats, bottom: Floats | float) -> Floats:
-    """The quotient, or 0 where the bottom is 0."""
-    return np.asarray(top / np.where(bottom == 0, np.inf, bottom))
 
 
 def _with_ties_settled(counts: Floats) -> Floats:

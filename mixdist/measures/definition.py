@@ -38,6 +38,11 @@ class Measure(Definition):
     triangle: bool = False
 
     @property
+    def compares_rows(self) -> bool:
+        """Whether it is a Python function of two rows, which learns nothing and is slow."""
+        return self.needs == "rows"
+
+    @property
     def arguments(self) -> int:
         return 2 if self.needs in ("pairs", "rows") else 1
 
@@ -47,7 +52,7 @@ class Measure(Definition):
 
     def suited(self, workers: Workers) -> Workers:
         """One thread for a function of two rows, which need not be thread-safe."""
-        return Workers(1, workers.progress) if self.needs == "rows" else workers
+        return Workers(1, workers.progress) if self.compares_rows else workers
 
     def check(self) -> None:
         check_choice("needs", self.needs, get_args(Needs))

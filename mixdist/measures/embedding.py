@@ -6,13 +6,16 @@ import numpy as np
 import pandas as pd
 
 from mixdist.arrays import Floats
+from mixdist.encoding.encoder import CategoricalEncoder
+from mixdist.encoding.levels import LevelEncoder
+from mixdist.encoding.numeric import NumericEncoder
 from mixdist.engine.level_tables import lies_on_a_line
 from mixdist.engine.rows import Rows
 from mixdist.errors import MixdistError
 from mixdist.limits import require_memory
+from mixdist.measures.euclidean import numeric_scales
 from mixdist.measures.fitted import FittedMeasure, level_table
-from mixdist.measures.scaling import level_points, numeric_scales
-from mixdist.measures.view import CategoricalView, LevelView, NumericView
+from mixdist.stats.mds import classical_mds
 
 _EXACT = 1e-7
 
@@ -35,24 +38,24 @@ class Embedding:
     def __init__(self, measure: FittedMeasure) -> None:
         if not measure.splits:
             raise MixdistError(
-                f"{measure.method!r} is not a sum over columns, so it has no coordinates. Pass "
+                f"{measure.configured!r} is not a sum over columns, so it has no coordinates. Pass "
                 'pairwise() as a precomputed distance, or use a measure such as "udm".'
             )
-        self.measure, view = measure, measure.view
-        combine = measure.method.definition.combine
+        self.measure, encoder = measure, measure.encoder
+        combine = measure.configured.definition.combine
         self._scale = 1.0 if combine in ("sum", "root") else 1 / sum(measure.weights)
         scales = measure.numeric_costs if measure.squares else numeric_scales(measure)
-        by_view: dict[object, Axes] = {
+        by_encoder: dict[object, Axes] = {
             column: self._categorical(column, weight, level_table(term))
-            for column, (weight, term) in zip(view.categorical, measure.level_terms, strict=True)
+            for column, (weight, term) in zip(encoder.categorical, measure.level_terms, strict=True)
         }
-        by_view |= {c: self._numeric(c, s) for c, s in zip(view.numeric, scales, strict=True)}
-        self.axes = [by_view[column] for column in view.columns]
+        by_encoder |= {c: self._numeric(c, s) for c, s in zip(encoder.numeric, scales, strict=True)}
+        self.axes = [by_encoder[column] for column in encoder.columns]
 
     @property
     def reproduces(self) -> str:
         """What the Euclidean distance between two complete rows' coordinates stands for."""
-        if self.measure.method.definition.combine == "ratio":
+        if self.measure.configured.definition.combine == "ratio":
             return "the square root of the mean level distance"
         return "the distance" if self.measure.squares else "the square root of the distance"
 
@@ -65,21 +68,21 @@ class Embedding:
                 "error": np.where(errors < _EXACT, 0, errors),
                 "exact": errors < _EXACT,
             },
-            index=pd.Index(self.measure.view.names, name="column", tupleize_cols=False),
+            index=pd.Index(self.measure.encoder.names, name="column", tupleize_cols=False),
         )
 
     def coordinates(self, rows: Rows, index: pd.Index) -> pd.DataFrame:
         """A gap is placed at the mean of the fitted rows."""
         names = [name for axes in self.axes for name in axes.names]
         require_memory(len(rows) * len(names), "The coordinates", "Transform fewer rows at a time.")
-        view = self.measure.view
+        encoder = self.measure.encoder
         cells = dict(
-            zip([*view.categorical, *view.numeric], [*rows.codes, *rows.values], strict=True)
+            zip([*encoder.categorical, *encoder.numeric], [*rows.codes, *rows.values], strict=True)
         )
         out = np.empty((len(names), len(rows)))
         lines = iter(out)
-        for column, axes in zip(view.columns, self.axes, strict=True):
-            if isinstance(column, NumericView):
+        for column, axes in zip(encoder.columns, self.axes, strict=True):
+            if isinstance(column, NumericEncoder):
                 np.multiply(np.nan_to_num(cells[column], nan=column.mean), axes.points, next(lines))
             else:
                 codes = cells[column].astype(np.intp)
@@ -87,22 +90,22 @@ class Embedding:
                     axis.take(codes, out=next(lines), mode="clip")
         return pd.DataFrame(out.T, index, names, copy=False)
 
-    def _categorical(self, view: CategoricalView, weight: float, table: Floats) -> Axes:
-        name, size = view.column.name, len(table)
+    def _categorical(self, encoder: CategoricalEncoder, weight: float, table: Floats) -> Axes:
+        name, size = encoder.column.name, len(table)
         squared = table**2 if self.measure.squares else table
-        is_nominal = isinstance(view, LevelView) and view.column.kind == "nominal"
-        if is_nominal and self.measure.method.definition.coding:
-            levels, order = view.levels, view.column.display_order(view.levels)
+        is_nominal = isinstance(encoder, LevelEncoder) and encoder.column.kind == "nominal"
+        if is_nominal and self.measure.configured.definition.coding:
+            levels, order = encoder.levels, encoder.column.display_order(encoder.levels)
             points, names = np.eye(size)[:, order], [f"{name}[{levels[a]}]" for a in order]
         else:
             if self.measure.squares and lies_on_a_line(table):
                 points = table[:1].T  # the levels lie on a line, from the first
             else:
-                points = level_points(squared - np.diag(squared.diagonal()))
+                points = classical_mds(squared - np.diag(squared.diagonal()))[0]
             axes = points.shape[1]
             names = [str(name)] if axes == 1 else [f"{name}[{axis}]" for axis in range(axes)]
 
-        shares = view.counts / view.counts.sum()
+        shares = encoder.counts / encoder.counts.sum()
         inner = points @ points.T
         placed = np.maximum(inner.diagonal()[:, None] + inner.diagonal() - 2 * inner, 0)
         np.fill_diagonal(placed, 0)
@@ -111,7 +114,7 @@ class Embedding:
         points = np.vstack([points, shares @ points]) * np.sqrt(weight * self._scale)
         return Axes(names, points, float(error))
 
-    def _numeric(self, view: NumericView, scale: float) -> Axes:
+    def _numeric(self, encoder: NumericEncoder, scale: float) -> Axes:
         # One axis cannot make a squared difference follow an absolute one; only their means agree.
-        error = 0.0 if self.measure.squares or not view.column.varies else np.nan
-        return Axes([str(view.column.name)], np.sqrt(np.array(scale * self._scale)), error)
+        error = 0.0 if self.measure.squares or not encoder.column.varies else np.nan
+        return Axes([str(encoder.column.name)], np.sqrt(np.array(scale * self._scale)), error)

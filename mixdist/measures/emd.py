@@ -85,7 +85,7 @@ def transport_profiles(pairs: Pairs, on_a_line: Bools) -> Floats:
     profiles = pairs.conditionals / 2
     for s in np.flatnonzero(on_a_line):
         levels = slice(table.starts[s], table.starts[s + 1])
-        profiles[:, levels] = pairs.conditionals[:, levels].cumsum(axis=1) / (table.sizes[s] - 1)
+        profiles[:, levels] = pairs.conditionals[:, levels].cumsum(axis=1) / (table.n_levels[s] - 1)
     return profiles
 
 

@@ -9,42 +9,41 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mixdist.arrays import Floats
+from mixdist.arrays import Floats, divide
+from mixdist.encoding.encoder import Encoder
 from mixdist.engine.distance import Distance
 from mixdist.engine.level_tables import LevelTables
 from mixdist.engine.lookup import LookupDistance
-from mixdist.errors import listing
-from mixdist.measures.counts import divide
+from mixdist.errors import MixdistError, listing
 from mixdist.measures.definition import ConfiguredMeasure, Ratio, Term
-from mixdist.measures.view import View
 
 
 @dataclass(frozen=True, eq=False)
 class FittedMeasure:
     """A weight and a term for each of the `learnt_on` columns, or a distance of its own."""
 
-    method: ConfiguredMeasure
-    learnt_on: View
+    configured: ConfiguredMeasure
+    learnt_on: Encoder
     terms: list[Term]
     weights: list[float]
     findings: Mapping[str, pd.DataFrame]
     ceiling: float
     own_distance: Distance | None
-    memo: dict[str, Any] = field(default_factory=dict, init=False)
+    memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @cached_property
-    def view(self) -> View:
+    def encoder(self) -> Encoder:
         """The columns that count in a distance: those of positive weight.
 
         Only a measure from a file of format version 1 has others.
         """
         columns = zip(self.learnt_on.columns, self.weights, strict=True)
-        return View([column for column, weight in columns if weight > 0])
+        return Encoder([column for column, weight in columns if weight > 0])
 
     @property
     def squares(self) -> bool:
         """Whether terms are squared before they are added."""
-        return self.method.definition.combine == "root"
+        return self.configured.definition.combine == "root"
 
     @property
     def splits(self) -> bool:
@@ -53,20 +52,31 @@ class FittedMeasure:
             term.table is not None for _, term in self.level_terms if isinstance(term, Ratio)
         )
 
+    def require_split(self, algorithm: str) -> None:
+        """Refuse a measure that does not split by column, naming what works."""
+        if not self.splits:
+            raise MixdistError(
+                f"{algorithm} needs a distance that is a sum over columns, and "
+                f'{self.configured!r} is not. Use it with "pam", "hclust", "mic2mac", or '
+                '"kmd" with center="mode", or use a measure such as "udm".'
+            )
+
     @cached_property
     def blind_to(self) -> list[Hashable]:
         """The columns that vary, but add nothing to any distance."""
         return [
-            view.column.name
-            for view, term in zip(self.learnt_on.columns, self.terms, strict=False)
-            if view.column.varies and not np.any(term.top if isinstance(term, Ratio) else term)
+            encoder.column.name
+            for encoder, term in zip(self.learnt_on.columns, self.terms, strict=False)
+            if encoder.column.varies and not np.any(term.top if isinstance(term, Ratio) else term)
         ]
 
     def notes(self) -> list[str]:
         """A note on the columns in which the measure sees no difference."""
         if not self.blind_to:
             return []
-        return [f"The measure {self.method.name!r} sees no difference in {listing(self.blind_to)}."]
+        return [
+            f"The measure {self.configured.name!r} sees no difference in {listing(self.blind_to)}."
+        ]
 
     @cached_property
     def by_name(self) -> dict[Hashable, tuple[float, Any]]:
@@ -77,12 +87,12 @@ class FittedMeasure:
     @property
     def level_terms(self) -> list[tuple[float, Any]]:
         """The weight and the term of each categorical column of the view."""
-        return [self.by_name[view.column.name] for view in self.view.categorical]
+        return [self.by_name[encoder.column.name] for encoder in self.encoder.categorical]
 
     @property
     def numeric_terms(self) -> list[tuple[float, float]]:
         """The weight and the slope of each numeric column of the view."""
-        return [self.by_name[view.column.name] for view in self.view.numeric]
+        return [self.by_name[encoder.column.name] for encoder in self.encoder.numeric]
 
     @cached_property
     def level_costs(self) -> LevelTables:
@@ -113,7 +123,9 @@ class FittedMeasure:
             tops,
             self.numeric_costs,
             [weight * term.bottom if isinstance(term, Ratio) else weight for weight, term in terms],
-            scale=sum(self.weights) if self.method.definition.combine in ("sum", "root") else 1.0,
+            scale=sum(self.weights)
+            if self.configured.definition.combine in ("sum", "root")
+            else 1.0,
             root=self.squares,
             ceiling=self.ceiling,
         )

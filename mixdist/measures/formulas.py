@@ -3,21 +3,7 @@
 import numpy as np
 
 from mixdist.arrays import Floats
-
-
-def entropy_terms(shares: Floats) -> Floats:
-    """-p log2 p for each share, and 0 for a share of 0."""
-    return np.asarray(-shares * np.log2(np.maximum(shares, 1e-300)))
-
-
-def x_log_x(counts: Floats) -> Floats:
-    """x ln x, and 0 for 0."""
-    return np.asarray(counts * np.log(np.maximum(counts, 1e-300)))
-
-
-def pairs_among(counts: Floats) -> Floats:
-    """n (n - 1) / 2, which weights below 1 must not make negative."""
-    return np.asarray(np.maximum(counts * (counts - 1), 0) / 2)
+from mixdist.stats.contingency import pairs_among
 
 
 def mismatches(size: int) -> Floats:
@@ -47,14 +33,14 @@ def weight_between(counts: Floats, least: Floats, most: Floats, weights: Floats)
     )
 
 
-def gaps_between(positions: Floats) -> Floats:
+def differences(positions: Floats) -> Floats:
     """The level table of levels that lie on a line."""
     return np.asarray(np.abs(positions[:, None] - positions))
 
 
 def along_steps(steps: Floats) -> Floats:
     """The level table that adds up the steps between neighbouring levels."""
-    return gaps_between(np.append(0, steps.cumsum()))
+    return differences(np.append(0, steps.cumsum()))
 
 
 def between_profiles(profiles: Floats, metric: str) -> Floats:

@@ -6,10 +6,11 @@ Each column gives a similarity s, and S is its mean over the columns. Boriah, Ch
 
 import numpy as np
 
-from mixdist.arrays import Floats
-from mixdist.measures.counts import ColumnCounts, divide
+from mixdist.arrays import Floats, divide
+from mixdist.measures.counts import ColumnCounts
 from mixdist.measures.definition import METRIC, Ratio, register_measure
-from mixdist.measures.formulas import chance_of_two, entropy_terms, mismatches, weight_between
+from mixdist.measures.formulas import chance_of_two, mismatches, weight_between
+from mixdist.stats.entropy import entropy_terms
 
 BORIAH = "Boriah, Chandola and Kumar (2008), SIAM SDM, 243-254"
 FAMILY = {"ordered": False, "keeps_constant": True, "verified": "verified against R nomclust 2.8.0"}

@@ -8,7 +8,7 @@ import numpy as np
 from mixdist.errors import MixdistError, listing
 from mixdist.measures.counts import ColumnCounts, TableCounts
 from mixdist.measures.definition import METRIC, Ratio, Term, register_measure
-from mixdist.measures.formulas import gaps_between, mismatches
+from mixdist.measures.formulas import differences, mismatches
 from mixdist.table.roles import as_names
 
 
@@ -62,7 +62,7 @@ def _term(column: ColumnCounts) -> Term:
     if column.kind == "nominal":
         return mismatches(len(column.levels))
     reach = np.ptp(np.flatnonzero(column.counts))
-    return gaps_between(np.arange(len(column.levels)) / (reach or np.inf))
+    return differences(np.arange(len(column.levels)) / (reach or np.inf))
 
 
 def _presence(column: ColumnCounts, present: object) -> Ratio:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from mixdist.arrays import starts_of
+from mixdist.arrays import divide, starts_of
 from mixdist.engine.coupled import CoupledDistance
 from mixdist.errors import check_share
 from mixdist.measures.context import pair_entropies
-from mixdist.measures.counts import TableCounts, divide
+from mixdist.measures.counts import TableCounts
 from mixdist.measures.definition import Learnt, register_measure
 from mixdist.measures.formulas import chance_of_two
 

@@ -4,6 +4,10 @@ from collections.abc import Hashable
 
 import numpy as np
 
+from mixdist.encoding.bins import BinEncoder
+from mixdist.encoding.encoder import ColumnEncoder, Encoder
+from mixdist.encoding.levels import LevelEncoder
+from mixdist.encoding.numeric import NumericEncoder
 from mixdist.errors import MixdistError, check_whole, listing, suggestion
 from mixdist.limits import MAX_LEVELS, require_memory
 from mixdist.measures.checking import checked_terms
@@ -11,7 +15,7 @@ from mixdist.measures.counts import TableCounts
 from mixdist.measures.definition import DEFAULT_BINS, ConfiguredMeasure, Learnt
 from mixdist.measures.fitted import FittedMeasure
 from mixdist.measures.row_function import RowFunction
-from mixdist.measures.view import BinnedView, ColumnView, LevelView, NumericView, View
+from mixdist.memo import memoized
 from mixdist.table.roles import as_names
 from mixdist.table.schema import Column
 from mixdist.table.table import Table
@@ -29,18 +33,20 @@ def learn_measure(
             f"The measure {measure.name!r} takes no column_weights. Leave them out, or use a "
             'measure such as "udm" or "gower".'
         )
-    view = _view(table, measure, columns, workers)
-    if definition.needs == "rows":
-        return FittedMeasure(measure, view, [], weights, {}, np.inf, RowFunction(measure, view))
+    encoder = _encoder(table, measure, columns, workers)
+    if definition.compares_rows:
+        return FittedMeasure(
+            measure, encoder, [], weights, {}, np.inf, RowFunction(measure, encoder)
+        )
 
-    counts = TableCounts(table, view, workers)
+    counts = TableCounts(table, encoder, workers)
     require_memory(
-        4 * float((counts.sizes**2).sum()), "The tables of levels", "Group the rare levels."
+        4 * float((counts.n_levels**2).sum()), "The tables of levels", "Group the rare levels."
     )
     learnt = _call(measure, counts)
     terms = [] if learnt.distance else checked_terms(learnt.terms, counts.columns, measure.name)
     fitted = FittedMeasure(
-        measure, view, terms, weights, learnt.findings, learnt.ceiling, learnt.distance
+        measure, encoder, terms, weights, learnt.findings, learnt.ceiling, learnt.distance
     )
     if fitted.blind_to and len(fitted.blind_to) == sum(column.varies for column in columns):
         raise MixdistError(
@@ -51,27 +57,36 @@ def learn_measure(
     return fitted
 
 
-def _view(
+def _encoder(
     table: Table, measure: ConfiguredMeasure, columns: list[Column], workers: Workers
-) -> View:
+) -> Encoder:
     definition = measure.definition
     bins = min(check_whole("bins", measure.options.get("bins", DEFAULT_BINS), 2), MAX_LEVELS)
     as_levels = _listed_as_levels(table, measure)
 
-    def view_of(column: Column) -> ColumnView:
+    def encoder_of(column: Column) -> ColumnEncoder:
         if column.kind != "numeric":
             whole = definition.compares_unseen and definition.ordered and not column.counts.all()
-            return table.shared(
-                (column, "levels", whole), lambda: LevelView.of(column, whole_scale=whole)
-            )
-        if definition.needs == "rows":
-            return NumericView(column, low=0.0, span=1.0)
+            return _level_encoder(table, column, whole)
+        if definition.compares_rows:
+            return NumericEncoder(column, low=0.0, span=1.0)
         if definition.numeric and column.name not in as_levels:
-            return table.shared((column, "scaled"), lambda: NumericView.of(table, column))
-        return table.shared((column, bins), lambda: BinnedView.of(table, column, bins))
+            return _numeric_encoder(table, column, None)
+        return _numeric_encoder(table, column, bins)
 
     numeric_cells = len(table.weights) * sum(column.kind == "numeric" for column in columns)
-    return View(workers.map(view_of, columns, work=10 * numeric_cells))
+    return Encoder(workers.map(encoder_of, columns, work=10 * numeric_cells))
+
+
+# Measures that are compared get the very same encoders, and so can share counts and distinct rows.
+@memoized
+def _level_encoder(table: Table, column: Column, whole_scale: bool) -> LevelEncoder:
+    return LevelEncoder.of(column, whole_scale=whole_scale)
+
+
+@memoized
+def _numeric_encoder(table: Table, column: Column, bins: int | None) -> ColumnEncoder:
+    return BinEncoder.of(table, column, bins) if bins else NumericEncoder.of(table, column)
 
 
 def _listed_as_levels(table: Table, measure: ConfiguredMeasure) -> list[Hashable]:

@@ -9,8 +9,9 @@ import numpy as np
 from mixdist.arrays import Floats
 from mixdist.measures.counts import ColumnCounts, TableCounts
 from mixdist.measures.definition import METRIC, register_measure
-from mixdist.measures.formulas import entropy_terms, mismatches, sums_of_two
+from mixdist.measures.formulas import mismatches, sums_of_two
 from mixdist.measures.ratios import LIN
+from mixdist.stats.entropy import entropy_terms
 
 EBDM = "Zhang, Cheung and Tan (2020), IEEE TNNLS 31(1), 39-52"
 
@@ -61,7 +62,7 @@ def ebdm(table: TableCounts) -> list[Floats]:
     Both ends of a span count, so reversing a scale changes nothing.
     """
     entropies = np.array([entropy_terms(column.shares).sum() for column in table.columns])
-    reliability = entropies / np.log2(table.sizes)
+    reliability = entropies / np.log2(table.n_levels)
     weights = reliability / reliability.sum()
     return [w * ordinal_entropy(column) for w, column in zip(weights, table.columns, strict=True)]
 

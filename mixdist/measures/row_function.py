@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from mixdist.arrays import Floats, Ints
+from mixdist.encoding.encoder import Encoder
 from mixdist.engine.distance import Distance
 from mixdist.engine.rows import Rows
 from mixdist.errors import MixdistError
 from mixdist.measures.definition import ConfiguredMeasure
-from mixdist.measures.view import View
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +20,7 @@ class RowFunction(Distance):
     """Call the function for each pair, on Series of the user's own values."""
 
     measure: ConfiguredMeasure
-    view: View
+    encoder: Encoder
 
     def steps_per_pair(self, rows: Rows) -> float:
         return 100_000  # a call into Python
@@ -32,7 +32,7 @@ class RowFunction(Distance):
                 out[places[i] + j] = self._between(row, others[j])
 
     def _series(self, rows: Rows) -> list[pd.Series]:
-        return [row for _, row in self.view.decode(rows).iterrows()]
+        return [row for _, row in self.encoder.decode(rows).iterrows()]
 
     def _between(self, x: pd.Series, y: pd.Series) -> float:
         distance = self.measure(x, y, **self.measure.options)

@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from mixdist.arrays import Bools, Floats
+from mixdist.arrays import Bools, Floats, divide
 from mixdist.engine.counting import net_concordance
-from mixdist.measures.counts import Pairs, TableCounts, divide
+from mixdist.measures.counts import Pairs, TableCounts
 from mixdist.measures.definition import Learnt, register_measure
-from mixdist.measures.formulas import along_steps, entropy_terms, pairs_among, sums_of_two
+from mixdist.measures.formulas import along_steps, sums_of_two
+from mixdist.stats.contingency import pairs_among
+from mixdist.stats.entropy import entropy_terms
 
 CITATION = "Zhang and Cheung (2022), IEEE Transactions on Cybernetics 52(2), 758-771"
 _FAMILY = {
@@ -56,7 +58,7 @@ def dm2(table: TableCounts) -> list[Floats]:
 def dm3(table: TableCounts) -> list[Floats]:
     """UDM's third ablation: phi is E_s / log2 V_s with no regard to order, and R is 1."""
     size = len(table.columns)
-    weights = np.ones((size, size)) / np.log2(table.sizes)
+    weights = np.ones((size, size)) / np.log2(table.n_levels)
     return merged_entropies(table, weights, np.zeros(size, dtype=bool))
 
 
@@ -73,7 +75,7 @@ def dm5(table: TableCounts) -> Learnt:
 
 
 def _weighted_by(table: TableCounts, relation: Floats) -> Learnt:
-    tables = merged_entropies(table, relation / np.log2(table.sizes), table.of_kind("ordinal"))
+    tables = merged_entropies(table, relation / np.log2(table.n_levels), table.of_kind("ordinal"))
     return Learnt(tables, {"interdependence": table.labelled(relation)})
 
 
@@ -81,7 +83,7 @@ def interdependence(table: TableCounts, ordinal: Bools) -> Floats:
     """R: the share of pairs of rows that are equal in both columns or, on balance, concordant."""
     strips = list(table.all_pairs())
     equal = np.array([table.sum_by_column(pairs_among(s.counts).sum(axis=0)) for s in strips])
-    net = net_concordance(table.joint, table.sizes, ordinal, table.workers)
+    net = net_concordance(table.joint, table.n_levels, ordinal, table.workers)
     totals = np.array([strip.totals for strip in strips])
     relation = np.where(totals < 2, 0, np.minimum(divide(equal + net, pairs_among(totals)), 1))
     np.fill_diagonal(relation, 1)
@@ -98,7 +100,7 @@ def merged_entropies(table: TableCounts, weights: Floats, stepwise: Bools) -> li
             return along_steps(entropy_terms(shares[:-1] + shares[1:]) @ by_level)
         return _every_two_merged(table.pairs(r), by_level)
 
-    work = (table.sizes.max() > 100) * table.joint.size * 100
+    work = (table.n_levels.max() > 100) * table.joint.size * 100
     return table.workers.map(level_table, range(len(weights)), work=work, title="Spacing levels")
 
 

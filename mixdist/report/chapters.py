@@ -5,15 +5,15 @@ from functools import partial
 
 import pandas as pd
 
-from mixdist.diagnostics.examination import Examination
+from mixdist.diagnostics.suite import Diagnostics
 from mixdist.errors import counted
 from mixdist.report.comparison_gallery import ComparisonGallery
-from mixdist.report.fit_gallery import FitGallery, TableGallery
+from mixdist.report.document import Document, Section
+from mixdist.report.fit_gallery import FitGallery
 from mixdist.report.formats import decimals, percent
 from mixdist.report.gallery import Kind
 from mixdist.report.highlights import highlights
-from mixdist.report.outline import Outline, Section
-from mixdist.report.page import Part
+from mixdist.report.page import Block
 
 _MOST_CLUSTERS = 20
 _PROFILE_INCHES = 15  # a screen scrolls, so it takes more than a page
@@ -25,21 +25,21 @@ _INDICES = {
 
 
 def fit_chapters(
-    outline: Outline, gallery: TableGallery, runs: int | None
-) -> dict[str, list[Part]]:
+    document: Document, gallery: FitGallery, runs: int | None
+) -> dict[str, list[Block]]:
     """What the clusters are, whether to believe them, and then how they came about."""
     kinds = gallery.kinds
-    tables = {section.title: section for section in outline.sections}
-    choice: list[Part] = [tables.pop(title) for title in list(tables) if "Choice of k" in title]
+    tables = {section.title: section for section in document.sections}
+    choice: list[Block] = [tables.pop(title) for title in list(tables) if "Choice of k" in title]
     choice += [partial(kinds["k"].draw, criterion=name) for name in gallery.criterion_names]
     columns = tables.pop("Columns")
 
-    profiles: list[Part] = [partial(kinds["profile"].draw, page=_PROFILE_INCHES)]
+    profiles: list[Block] = [partial(kinds["profile"].draw, page=_PROFILE_INCHES)]
     checks = _plots(kinds, "silhouette", "map")
     if len(gallery.sizes) > 1:
         profiles.insert(0, highlights(gallery.shown_profile))
-        if isinstance(gallery, FitGallery):
-            checks = [*_diagnostics(gallery.examination, runs), *checks]
+        if gallery.diagnostics:
+            checks = [*_diagnostics(gallery.diagnostics, runs), *checks]
     return {
         "Summary": list(tables.values()),
         "Profiles": profiles,
@@ -50,42 +50,42 @@ def fit_chapters(
     }
 
 
-def comparison_chapters(outline: Outline, gallery: ComparisonGallery) -> dict[str, list[Part]]:
+def comparison_chapters(document: Document, gallery: ComparisonGallery) -> dict[str, list[Block]]:
     """The tables with their recommendations, each score, and how alike the methods are."""
     kinds = gallery.kinds
     scores = [None] * ("ari" in gallery.table) + ["fit", "stability"]
     return {
-        "Summary": list(outline.sections),
+        "Summary": list(document.sections),
         "Scores": [partial(kinds["scores"].draw, score=score) for score in scores],
         "Agreement": _plots(kinds, "agreement", "correlation"),
     }
 
 
-def _plots(kinds: Mapping[str, Kind], *names: str) -> list[Part]:
+def _plots(kinds: Mapping[str, Kind], *names: str) -> list[Block]:
     return [kinds[name].draw for name in names if not kinds[name].obstacle]
 
 
-def _diagnostics(examination: Examination, runs: int | None) -> list[Section]:
+def _diagnostics(diagnostics: Diagnostics, runs: int | None) -> list[Section]:
     basis = "Stability and prediction strength were left out"
     if runs is None:
-        runs, basis = _affordable_runs(examination), f"{basis} as slow: pass runs=10 to have them"
+        runs, basis = _affordable_runs(diagnostics), f"{basis} as slow: pass runs=10 to have them"
     if not runs:
-        observed, shuffled = examination.widths.overall, examination.shuffled_width
+        observed, shuffled = diagnostics.silhouette.overall, diagnostics.shuffled_width
         line = {"observed": observed, "shuffled": shuffled, "excess": observed - shuffled}
         return [_indices(pd.DataFrame(line, ["silhouette"]), basis)]
     basis = f"From {counted(runs, 'run')}"
-    if examination.sampled_rows:
-        basis += f" on a sample of {examination.sampled_rows:,} rows"
-    stability = examination.stability(runs)
-    return [_indices(examination.indices(runs, stability), basis), _stability(stability)]
+    if diagnostics.sampled_rows:
+        basis += f" on a sample of {diagnostics.sampled_rows:,} rows"
+    stability = diagnostics.stability(runs)
+    return [_indices(diagnostics.indices(runs, stability), basis), _stability(stability)]
 
 
-def _affordable_runs(examination: Examination) -> int:
+def _affordable_runs(diagnostics: Diagnostics) -> int:
     """Judged by the size of one refit, not by the clock, so that a report is reproducible."""
-    fit, problem = examination.fit, examination.fit.problem
-    if problem.measure and problem.measure.method.definition.needs == "rows":
+    fit, problem = diagnostics.fit, diagnostics.fit.problem
+    if not diagnostics.may_refit:
         return 0
-    cells = (examination.sampled_rows or examination.sampler.rows) * len(problem.view.columns)
+    cells = (diagnostics.sampled_rows or diagnostics.sampler.n_rows) * len(problem.encoder.columns)
     work = cells * (fit.k + 5) * problem.n_init
     return 10 if work <= 3e6 else 4 if work <= 1e7 else 0
 

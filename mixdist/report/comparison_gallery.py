@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from mixdist.diagnostics.comparing import CORRELATED_ROWS
 from mixdist.report.gallery import Kind, one
 from mixdist.report.plots.canvas import Canvas
 from mixdist.report.plots.heatmap import plot_heatmap
 from mixdist.report.plots.scores import plot_scores
+from mixdist.stats.sample_sizes import CORRELATED_ROWS
 
 _WITH_CLASSES = "Agreement with the known classes"
 _SCORES = {  # each one's title and quantity

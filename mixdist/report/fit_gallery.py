@@ -7,10 +7,13 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
+from mixdist.algorithms.hclust import Tree
 from mixdist.arrays import Floats
-from mixdist.diagnostics.examination import RESAMPLED_ROWS, Examination
-from mixdist.diagnostics.silhouette import row_widths
-from mixdist.diagnostics.sketch import MAPPED_ROWS, Sketch
+from mixdist.diagnostics.cluster_map import ClusterMap
+from mixdist.diagnostics.geometry import Geometry
+from mixdist.diagnostics.suite import Diagnostics
+from mixdist.fitting.fit import Fit
+from mixdist.fitting.method import Method
 from mixdist.report.gallery import Kind, chosen, one
 from mixdist.report.highlights import with_mean_texts, without_thin_bases
 from mixdist.report.measure_gallery import MeasureGallery
@@ -26,11 +29,15 @@ from mixdist.table.schema import Schema
 _MOST_CLUSTERS = 12
 _ALONE = "there is only one distinct row"
 _BASELINE = "_shuffled"
+PLOTTED_DETAILS = {"tree", "layers"}
 
 
 @dataclass(frozen=True, eq=False)
-class TableGallery:
-    """The plots that need only a result's tables, as a saved result still has them."""
+class FitGallery:
+    """The plots that one clustering offers, with the tables that they are drawn from.
+
+    `diagnostics` is None for a saved result, which then lacks the plots that need the rows.
+    """
 
     schema: Schema
     sizes: pd.Series
@@ -42,6 +49,7 @@ class TableGallery:
     criteria: pd.DataFrame | None
     details: Mapping[str, Any]
     measure: MeasureGallery | None
+    diagnostics: Diagnostics | None
 
     @property
     def kinds(self) -> dict[str, Kind]:
@@ -51,17 +59,22 @@ class TableGallery:
         else:
             absent = Kind(self._profile, obstacle="no measure took part")
             of_measure = {"levels": absent, "spacing": absent}
-        no_rows = Kind(self._profile, obstacle="a saved result does not hold the rows")
+        no_widths = no_map = "a saved result does not hold the rows"
+        if self.diagnostics:
+            no_widths = "" if (self.sizes > 0).sum() > 1 else "there is only one cluster"
+            no_map = _ALONE if len(self.diagnostics.fit.problem) == 1 else ""
         no_choice = "only one k was tried" if self.criteria is None else ""
         no_tree = 'it needs algorithm="hclust"'
-        if "tree" in self.details:
-            no_tree = "" if len(self.details["tree"].linkage) else _ALONE
-        no_layers = "" if "layers" in self.details else 'it needs algorithm="mic2mac"'
+        if isinstance(tree := self.details.get("tree"), Tree):
+            no_tree = "" if len(tree.linkage) else _ALONE
+        layers = self.details.get("layers")
+        has_layers = isinstance(layers, pd.DataFrame) and layers.columns.name == "layer"
+        no_layers = "" if has_layers else 'it needs algorithm="mic2mac"'
         return {
             "profile": Kind(self._profile, ("columns", "clusters")),
-            "silhouette": no_rows,
+            "silhouette": Kind(self._silhouette, obstacle=no_widths),
             "k": Kind(self._k, ("criterion",), no_choice),
-            "map": no_rows,
+            "map": Kind(self._map, obstacle=no_map),
             **of_measure,
             "dendrogram": Kind(self._dendrogram, obstacle=no_tree),
             "layers": Kind(self._layers, obstacle=no_layers),
@@ -106,45 +119,21 @@ class TableGallery:
         assert self.labels is not None
         return plot_layers(canvas, self.details["layers"], self.labels, self.weights)
 
-
-@dataclass(frozen=True, eq=False)
-class FitGallery(TableGallery):
-    """Those, and the plots that go back to the rows."""
-
-    examination: Examination
-
-    @property
-    def kinds(self) -> dict[str, Kind]:
-        no_widths = "" if (self.sizes > 0).sum() > 1 else "there is only one cluster"
-        alone = _ALONE if len(self.examination.fit.problem) == 1 else ""
-        return super().kinds | {
-            "silhouette": Kind(self._silhouette, obstacle=no_widths),
-            "map": Kind(self._map, obstacle=alone),
-        }
-
-    @property
-    def _distance(self) -> str:
-        fit = self.examination.fit
-        return fit.geometry.name or (
-            repr(fit.problem.measure.method) if fit.problem.measure else ""
-        )
-
     def _silhouette(self, canvas: Canvas) -> Axes:
-        fit, seed, means = self.examination.fit, self.examination.seed, self.examination.widths
-        note = f"Distances are those of {self._distance}."
+        assert self.diagnostics is not None
+        fit, means = self.diagnostics.fit, self.diagnostics.silhouette
+        widths, note = pd.DataFrame(means.rows), f"Distances are those of {_distance(fit)}."
         if means.is_estimate:
-            widths = Sketch.of(fit, RESAMPLED_ROWS, seed).widths()
             note += f" Estimated from a sample of {len(widths):,} rows."
-        else:
-            columns = {
-                "width": row_widths(fit.without_excluded(), seed)[0],
-                "cluster": fit.labels,
-                "weight": self.weights,
-            }
-            widths = pd.DataFrame(columns)[fit.labels >= 0]
         clusters = pd.DataFrame({"size": fit.sizes, "mean": means.by_cluster})
         return plot_silhouette(canvas, widths, clusters, means.overall, note)
 
     def _map(self, canvas: Canvas) -> Axes:
-        scaling = Sketch.of(self.examination.fit, MAPPED_ROWS, self.examination.seed).scaling()
-        return plot_map(canvas, scaling, self._distance)
+        assert self.diagnostics is not None
+        return plot_map(
+            canvas, ClusterMap.of(self.diagnostics.fit), _distance(self.diagnostics.fit)
+        )
+
+
+def _distance(fit: Fit) -> str:
+    return Geometry.of(fit).name or repr(Method.used_by(fit).measure)

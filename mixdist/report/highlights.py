@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from mixdist.algorithms.fit import FEW_ANSWERED
+from mixdist.diagnostics.centers import FEW_ANSWERED
+from mixdist.report.document import Section
 from mixdist.report.formats import label, number, percent
-from mixdist.report.outline import Section
 from mixdist.table.schema import Column, Schema
 
 _MOST_CLUSTERS = 20

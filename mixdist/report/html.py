@@ -2,8 +2,8 @@
 
 import html
 
+from mixdist.report.document import Document, Section
 from mixdist.report.lettering import printable, width
-from mixdist.report.outline import Outline, Section
 
 _LONG_CELL = 28
 
@@ -26,11 +26,11 @@ border-bottom:1.5px solid;font-variant-numeric:tabular-nums}
 """
 
 
-def as_html(outline: Outline) -> str:
+def as_html(document: Document) -> str:
     """A fragment that carries its own style."""
-    parts = [f"<h3>{escape(outline.title)}</h3>", facts(outline), *map(table, outline.sections)]
-    if outline.notes:
-        parts += ['<p class="title">Notes</p>', notes(outline)]
+    parts = [f"<h3>{escape(document.title)}</h3>", facts(document), *map(table, document.sections)]
+    if document.notes:
+        parts += ['<p class="title">Notes</p>', notes(document)]
     # Without these two classes, a notebook typesets whatever lies between two dollar signs.
     opening = '<div class="mixdist tex2jax_ignore mathjax_ignore">'
     return "\n".join([opening, f"<style>{STYLE}</style>", *parts, "</div>"])
@@ -41,15 +41,15 @@ def escape(text: str) -> str:
     return html.escape(printable(text))
 
 
-def facts(outline: Outline) -> str:
+def facts(document: Document) -> str:
     """The facts as a description list."""
-    pairs = (f"<dt>{escape(name)}</dt><dd>{escape(fact)}</dd>" for name, fact in outline.facts)
+    pairs = (f"<dt>{escape(name)}</dt><dd>{escape(fact)}</dd>" for name, fact in document.facts)
     return f"<dl>{''.join(pairs)}</dl>"
 
 
-def notes(outline: Outline) -> str:
+def notes(document: Document) -> str:
     """The notes as a list."""
-    return f"<ul>{''.join(f'<li>{escape(note)}</li>' for note in outline.notes)}</ul>"
+    return f"<ul>{''.join(f'<li>{escape(note)}</li>' for note in document.notes)}</ul>"
 
 
 def table(section: Section) -> str:

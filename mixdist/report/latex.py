@@ -2,8 +2,8 @@
 
 import re
 
+from mixdist.report.document import Document, Section, side_by_side
 from mixdist.report.lettering import printable, width
-from mixdist.report.outline import Outline, Section, side_by_side
 
 _WIDTH = 80  # small characters across the text of a plain article
 _WIDEST_CELL = 30
@@ -35,17 +35,17 @@ _MINUS = re.compile(r"^-(?=\d+\.\d+$)")
 _LONG_WORD = re.compile(r"\S{16}(?=\S{4})")
 
 
-def as_latex(outline: Outline) -> str:
+def as_latex(document: Document) -> str:
     """A fragment: the title, the facts, each table, and last the notes."""
-    facts = [rf"{escape(name)} & {_paragraph(fact)}{_END}" for name, fact in outline.facts]
+    facts = [rf"{escape(name)} & {_paragraph(fact)}{_END}" for name, fact in document.facts]
     parts = [
         "% Needs \\usepackage{booktabs}\n\\begin{flushleft}\\small",
-        rf"\textbf{{{escape(outline.title)}}}\par\nopagebreak\medskip",
+        rf"\textbf{{{escape(document.title)}}}\par\nopagebreak\medskip",
         "\n".join([r"\begin{tabular}{@{}lp{0.78\linewidth}@{}}", *facts, r"\end{tabular}"]),
-        *map(_section, outline.sections),
+        *map(_section, document.sections),
     ]
-    if outline.notes:
-        items = [rf"\item {escape(note)}" for note in outline.notes]
+    if document.notes:
+        items = [rf"\item {escape(note)}" for note in document.notes]
         parts.append("\n".join([_heading("Notes"), r"\begin{itemize}", *items, r"\end{itemize}"]))
     return "\n\n".join([*parts, "\\end{flushleft}\n"])
 

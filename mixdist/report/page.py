@@ -12,10 +12,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mixdist.report import html
-from mixdist.report.outline import Outline, Section
+from mixdist.report.document import Document, Section
 from mixdist.report.plots.canvas import Canvas
 
-Part = Section | Callable[[Canvas], Axes]
+Block = Section | Callable[[Canvas], Axes]
 
 _PIXELS_PER_INCH = 108
 _STYLE = """
@@ -37,20 +37,20 @@ _PICTURES = {"svg.fonttype": "none", "svg.hashsalt": "mixdist"}
 _drawing = threading.Lock()  # matplotlib's settings are global while they are borrowed
 
 
-def write_page(file: Path, outline: Outline, chapters: Mapping[str, Sequence[Part]]) -> Path:
+def write_page(file: Path, document: Document, chapters: Mapping[str, Sequence[Block]]) -> Path:
     """The outline's facts and notes, and then each chapter that has any parts."""
     filled = list(enumerate(title for title, parts in chapters.items() if parts))
     links = "".join(f'<a href="#part-{n}">{html.escape(title)}</a>' for n, title in filled)
     lines = [
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        f"<title>{html.escape(outline.title)}</title>",
+        f"<title>{html.escape(document.title)}</title>",
         f'<style>{_STYLE}{html.STYLE}</style>\n</head>\n<body class="mixdist">',
-        f"<h1>{html.escape(outline.title)}</h1>\n<nav>{links}</nav>",
-        html.facts(outline),
+        f"<h1>{html.escape(document.title)}</h1>\n<nav>{links}</nav>",
+        html.facts(document),
     ]
-    if outline.notes:
-        lines.append(f"<aside><strong>Notes</strong>{html.notes(outline)}</aside>")
+    if document.notes:
+        lines.append(f"<aside><strong>Notes</strong>{html.notes(document)}</aside>")
     for number, title in filled:
         lines.append(f'<h2 id="part-{number}">{html.escape(title)}</h2>')
         lines += [html.table(p) if isinstance(p, Section) else _figure(p) for p in chapters[title]]

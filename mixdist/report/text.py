@@ -1,20 +1,20 @@
 """Render an outline as plain text of at most 80 columns."""
 
+from mixdist.report.document import Document, Section, side_by_side
 from mixdist.report.lettering import shorten, width, wrap
-from mixdist.report.outline import Outline, Section, side_by_side
 
 WIDTH = 80
 _WIDEST_CELL = 38
 _GAP = "  "
 
 
-def as_text(outline: Outline) -> str:
+def as_text(document: Document) -> str:
     """The title, the facts, each table, and last the notes."""
-    indent = max((len(name) for name, _ in outline.facts), default=0) + 2
-    facts = [_wrap(f"{name}:".ljust(indent), fact) for name, fact in outline.facts]
-    parts = [_wrap("", outline.title), "\n".join(facts), *map(_section, outline.sections)]
-    if outline.notes:
-        parts.append("\n".join(["Notes:", *(_wrap("- ", note) for note in outline.notes)]))
+    indent = max((len(name) for name, _ in document.facts), default=0) + 2
+    facts = [_wrap(f"{name}:".ljust(indent), fact) for name, fact in document.facts]
+    parts = [_wrap("", document.title), "\n".join(facts), *map(_section, document.sections)]
+    if document.notes:
+        parts.append("\n".join(["Notes:", *(_wrap("- ", note) for note in document.notes)]))
     return "\n\n".join(part for part in parts if part)
 
 

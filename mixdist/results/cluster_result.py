@@ -6,46 +6,46 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-import numpy as np
 import pandas as pd
 
-from mixdist.algorithms.geometry import STAND_IN
-from mixdist.algorithms.predictor import Predictor, as_labels
-from mixdist.arrays import Floats
-from mixdist.diagnostics.agreement import agreement, confusion
-from mixdist.diagnostics.choosing import Choice
-from mixdist.diagnostics.evidence import held_out_evidence
-from mixdist.diagnostics.examination import Examination
 from mixdist.diagnostics.margins import row_margins
-from mixdist.diagnostics.profile import ColumnSums, profile_table, supplementary_sums
-from mixdist.diagnostics.resampling import Sampler
-from mixdist.diagnostics.silhouette import SAMPLE_ROWS, row_widths
-from mixdist.distributed.tallies import lazy_labels
-from mixdist.errors import MixdistError, check_whole, counted
+from mixdist.diagnostics.profile import profile_table
+from mixdist.diagnostics.silhouette import row_widths
+from mixdist.diagnostics.suite import Diagnostics
+from mixdist.diagnostics.totals import confusion, confusion_of, supplementary_sums
+from mixdist.errors import MixdistError, check_whole
+from mixdist.fitting.choosing import Choice
+from mixdist.fitting.evidence import held_out_evidence
+from mixdist.fitting.fit import Fit
+from mixdist.fitting.predictor import as_labels
+from mixdist.fitting.resampling import Sampler
 from mixdist.limits import MAX_STARTS
-from mixdist.measures.fitted import FittedMeasure
-from mixdist.paths import result_path
-from mixdist.report.fit_outline import fit_outline, method_title
+from mixdist.paths import report_path, result_path
 from mixdist.report.formats import amount
-from mixdist.report.outline import Outline
-from mixdist.results.columns import describe_columns
+from mixdist.report.summary import Summary
 from mixdist.results.copies import handed_out, own_copy
-from mixdist.results.display import FitDisplay
 from mixdist.results.frames import beside, unused
 from mixdist.results.learned_measure import LearnedMeasure
-from mixdist.table.frames import is_dask, trimmed
+from mixdist.results.snapshot import Snapshot
+from mixdist.stats.agreement import agreement
+from mixdist.stats.sample_sizes import SILHOUETTE_ROWS
+from mixdist.table.alignment import aligned, names_column
+from mixdist.table.frames import is_dask
 from mixdist.table.new_rows import as_rows
-from mixdist.table.schema import Schema
-from mixdist.version import __version__
+from mixdist.workers import Workers
 
 if TYPE_CHECKING:
-    from mixdist.report.fit_gallery import TableGallery
+    from matplotlib.axes import Axes
+
+    from mixdist.report.fit_gallery import FitGallery
 
 
-class ClusterResult(FitDisplay):
+class ClusterResult:
     """A clustering of a table's rows. Clusters are numbered from 0 by falling size.
 
-    Whatever it hands out is a copy, which you may edit.
+    Whatever it hands out is a copy, which you may edit. A result from `load` has no rows, so it
+    refuses what needs them, and its `labels` and `details` are those of the rows that took part.
+    On Dask, sizes, scores and profiles count every row, and other diagnostics use a sample.
 
     Attributes
     ----------
@@ -63,81 +63,68 @@ class ClusterResult(FitDisplay):
         The release of mixdist that made the fit.
     """
 
-    def __init__(self, choice: Choice, seed: int, sampler: Sampler | None = None) -> None:
-        self._choice, self._fit, self.seed, self.version = choice, choice.fit, seed, __version__
-        self._table = choice.fit.problem.table
-        self._examination = Examination(choice.fit, seed, sampler or Sampler.of(choice.fit.problem))
-        measure = choice.fit.problem.measure
-        self.k = choice.fit.k
-        self._workers, self._title = choice.fit.problem.workers, method_title(choice.fit)
-        self.objective = choice.fit.found.objective
-        self.converged = choice.fit.found.converged
-        self.algorithm = choice.fit.algorithm.name
-        self.measure = measure.method.name if measure else None
+    def __init__(self, snapshot: Snapshot, rows: Diagnostics | None, workers: Workers) -> None:
+        self._snapshot, self._rows, self._workers = snapshot, rows, workers
+        self.k, self.objective, self.converged = snapshot.k, snapshot.objective, snapshot.converged
+        self.algorithm, self.measure = snapshot.algorithm, snapshot.measure
+        self.seed, self.version = snapshot.seed, snapshot.version
 
-    @handed_out
+    @property
     def labels(self) -> pd.Series:
-        """Each row's cluster, on the table's index, and ``<NA>`` for a dropped or empty row."""
-        return as_labels(self._fit.whole_labels, self._table.whole_index)
+        """Each row's cluster, on the table's index, and ``<NA>`` for a dropped or empty row.
 
-    @handed_out
+        For a Dask DataFrame it is a lazy Dask Series.
+        """
+        if self._rows is None:
+            return cast(pd.Series, own_copy(self._snapshot.labels))
+        fit, table = self._rows.fit, self._rows.fit.problem.table
+        if table.backend.is_distributed:
+            return fit.predictor.predict(table.frame, self._workers, is_fitted=True)
+        return as_labels(fit.whole_labels, table.whole_index)
+
+    @property
     def sizes(self) -> pd.Series:
         """The number of rows in each cluster, weighted if the rows are."""
-        sizes = self._fit.sizes
-        if not self._table.is_weighted:
-            sizes = sizes.round().astype(np.int64)
-        return pd.Series(sizes, pd.RangeIndex(self.k, name="cluster"), name="size")
+        return own_copy(self._snapshot.sizes)
 
-    @handed_out
+    @property
     def centers(self) -> pd.DataFrame:
         """A row for each cluster, in the table's own labels and units.
 
-        A cell is missing if under a tenth of the cluster has a value in that column.
+        A value is missing if under a tenth of the cluster has one in that column.
         """
-        return self._fit.centers()
+        return own_copy(self._snapshot.centers)
 
-    @handed_out
+    @property
     def columns(self) -> pd.DataFrame:
-        """Each column's `kind`, `levels` and `gaps`, whether it was `used`, and why `left_out`."""
-        return describe_columns(self._table.schema)
+        """Each column's `kind`, `levels` and missing values (`gaps`), and `used` or `left_out`."""
+        return own_copy(self._snapshot.columns)
 
-    @handed_out
+    @property
     def column_weights(self) -> dict[Hashable, float]:
         """The weight of each column that had one other than 1."""
-        return dict(self._table.column_weights)
+        return own_copy(self._snapshot.column_weights)
 
-    @handed_out
+    @property
     def criteria(self) -> pd.DataFrame | None:
         """The criteria for each k that was tried, or None if there was only one."""
-        search, examination = self._choice.search, self._examination
-        if search is None:
-            return None
-        return search.criteria(self._fit, examination.widths.overall, examination.baseline)
+        return own_copy(self._snapshot.criteria)
 
     @handed_out
     def details(self) -> Mapping[str, Any]:
         """The algorithm's own findings."""
-        return self._fit.details()
+        return self._rows.fit.details() if self._rows else self._snapshot.details
 
     @cached_property
     def learned(self) -> LearnedMeasure | None:
         """The measure as fitted, if any took part, on those columns that it was given."""
-        return None if self._measure is None else LearnedMeasure(*self._measure, self._workers)
+        parts = self._snapshot.learned
+        return None if parts is None else LearnedMeasure(*parts, self._workers)
 
-    @handed_out
+    @property
     def notes(self) -> list[str]:
         """What was done to the table, and what is doubtful."""
-        notes = [*self._table.notes, *self._fit.problem.view.notes(), *self._fit.found.notes]
-        notes += [*(self._measure[0].notes() if self._measure else []), *self._choice.notes]
-        if not self.converged:
-            notes.append("The algorithm did not converge: it cycled, or it reached max_iter.")
-            if self.centers.duplicated().any():
-                notes.append("Some clusters have equal centers: the table may not support this k.")
-        if empty := np.count_nonzero(self._fit.sizes == 0):
-            notes.append(f"{counted(int(empty), 'cluster')} stayed empty.")
-        if (name := self._fit.geometry.name) == STAND_IN:
-            notes.append(f"No measure took part, so silhouettes and maps use {name!r}.")
-        return notes + self._examination.doubts
+        return list(self._snapshot.notes)
 
     def predict(self, new: Any) -> pd.Series:
         """The cluster of each new row, with everything frozen as it was fitted.
@@ -146,10 +133,12 @@ class ClusterResult(FitDisplay):
         is placed by its order if it is ordinal, and otherwise counts as missing. A row with no
         value to go by gets ``<NA>``. For a Dask DataFrame the labels are a lazy Dask Series.
         """
-        if is_dask(new):
-            return cast(pd.Series, lazy_labels(self._predictor, new))
-        cells = self._predictor.read(new)
-        return as_labels(self._predictor.label(cells, self._workers), cells.index)
+        try:
+            return self._snapshot.predictor.predict(new, self._workers)
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            if self._rows or isinstance(error, MixdistError):
+                raise
+            raise MixdistError(f"The saved model is damaged ({error}). Save it again.") from error
 
     def score(self, truth: Any = None, *, average: str = "geometric") -> pd.Series:
         """Agreement with known classes: accuracy `ca`, adjusted Rand `ari`, and `nmi`.
@@ -157,16 +146,21 @@ class ClusterResult(FitDisplay):
         Parameters
         ----------
         truth : column name, Series or array, optional
-            The classes, aligned by index. By default, those given to `fit`.
+            The classes, aligned by index. By default, those given to `fit`. On Dask it must be a
+            name, and for a loaded result it must not.
         average : {"geometric", "arithmetic"}
             The mean of the two entropies by which NMI is divided. scikit-learn's default is
             the arithmetic one.
         """
-        if truth is not None:
-            counts = self._against(self._table.beside(truth, "truth"))
-        elif self._confusion is not None:
-            counts = self._confusion
+        labels = None if self._rows else self._snapshot.labels
+        if truth is None:
+            counts = self._snapshot.confusion
+        elif labels is None or names_column(truth):
+            counts = confusion(self._diagnostics.fit, truth)
         else:
+            classes, own = aligned(labels.index, truth, "truth"), labels.fillna(-1).to_numpy(int)
+            counts = confusion_of(classes, own, self._snapshot.row_weights, self.k)
+        if counts is None:
             raise MixdistError(
                 "This result holds no known classes. Pass them, or give truth= to fit."
             )
@@ -178,9 +172,8 @@ class ClusterResult(FitDisplay):
         It depends on no measure, so it can choose among methods on held-out rows. Their weights are
         given as in `fit`.
         """
-        return held_out_evidence(
-            self._predictor, self.column_weights or {}, new, weights, freq_weights, self._workers
-        )
+        predictor, by_column = self._snapshot.predictor, self.column_weights or {}
+        return held_out_evidence(predictor, by_column, new, weights, freq_weights, self._workers)
 
     def silhouette(self) -> pd.Series:
         """Each row's silhouette width, from -1 to 1.
@@ -189,13 +182,14 @@ class ClusterResult(FitDisplay):
         Otherwise, past 30,000 distinct rows, each row is compared with a sample, and the Series'
         name says so.
         """
-        widths, is_estimate = row_widths(self._fit, self.seed)
-        name = f"silhouette (against a sample of {SAMPLE_ROWS:,})" if is_estimate else "silhouette"
-        return pd.Series(widths, self._table.whole_index, name=name)
+        fit = self._in_memory("silhouette()")
+        widths, is_estimate = row_widths(fit)
+        name = "silhouette" + f" (against a sample of {SILHOUETTE_ROWS:,})" * is_estimate
+        return pd.Series(widths, fit.problem.table.whole_index, name=name)
 
     def margins(self) -> pd.DataFrame:
         """For each row: the `runner_up` cluster, the `margin` in cost, and whether it is `tied`."""
-        return row_margins(self._fit)
+        return row_margins(self._in_memory("margins()"))
 
     def separation(self) -> pd.DataFrame:
         """Each column's `share` of the separation between the clusters.
@@ -203,7 +197,7 @@ class ClusterResult(FitDisplay):
         That is its mutual information with them, in `bits`, over that of all columns. Numeric
         columns are cut into eight bins for it. `cramers_v` is an effect size from 0 to 1.
         """
-        return own_copy(self._separation)
+        return own_copy(self._snapshot.separation)
 
     def stability(self, runs: int = 50) -> pd.DataFrame:
         """How well each cluster comes back when the method is rerun on bootstrap samples.
@@ -212,14 +206,14 @@ class ClusterResult(FitDisplay):
         in which that is at most 0.5. `shuffled` is the mean that clusters get when each column is
         shuffled on its own. Past 2,000 rows it works on a sample, of the size in `sampled_rows`.
         """
-        return self._sampled(self._examination.stability(check_whole("runs", runs, 1, MAX_STARTS)))
+        return self._sampled(self._diagnostics.stability(check_whole("runs", runs, 1, MAX_STARTS)))
 
     def prediction_strength(self, runs: int = 20) -> pd.Series:
         """How well one half's clusters predict the other's, `observed` and on `shuffled` columns.
 
         Tibshirani and Walther ask for 0.8 or more. It samples as `stability` does.
         """
-        found = self._examination.prediction_strength(check_whole("runs", runs, 1, MAX_STARTS))
+        found = self._diagnostics.prediction_strength(check_whole("runs", runs, 1, MAX_STARTS))
         table = self._sampled(pd.DataFrame([found], columns=["observed", "shuffled"]))
         return table.iloc[0].rename("prediction_strength")
 
@@ -229,7 +223,7 @@ class ClusterResult(FitDisplay):
         Shuffling each column on its own keeps what the columns are and destroys how they go
         together. An index that does not exceed its baseline is no evidence of clusters.
         """
-        return self._sampled(self._examination.indices(check_whole("runs", runs, 1, MAX_STARTS)))
+        return self._sampled(self._diagnostics.indices(check_whole("runs", runs, 1, MAX_STARTS)))
 
     def profile(self, supplementary: Any = None) -> pd.DataFrame:
         """What marks each cluster: a row for each of its levels and numeric columns.
@@ -244,36 +238,109 @@ class ClusterResult(FitDisplay):
             Columns that took no part. Only these are tested, for any difference between the
             clusters: by chi-square, or by Welch's analysis of variance. `p_adjusted` is Holm's.
             Under sampling weights the tests are design-based: Rao and Scott's F, and Wald's.
-            Polars and Arrow columns are matched by position.
+            Polars and Arrow columns are matched by position. On Dask, give names.
         """
         if supplementary is None:
-            return own_copy(self._profile)
-        return profile_table(self._sums, *supplementary_sums(self._fit, supplementary))
+            return own_copy(self._snapshot.profile)
+        return profile_table(
+            self._diagnostics.sums, *supplementary_sums(self._diagnostics.fit, supplementary)
+        )
 
     def tidy(self) -> pd.DataFrame:
         """A row for each cluster: its size, share and mean silhouette, and then its center."""
-        return own_copy(self._tidy)
+        return own_copy(self._snapshot.tidy)
 
     def glance(self) -> pd.DataFrame:
         """One row for the whole fit."""
-        return own_copy(self._glance)
+        return own_copy(self._snapshot.glance)
 
     def augment(self, new: Any = None) -> pd.DataFrame:
         """The fitted table with each row's `cluster`, `silhouette`, `margin` and `tied`.
 
-        Given `new` rows, those with their `cluster`. A name that the table already has gets a dot
-        in front.
+        Given `new` rows, or on Dask, it adds only the `cluster`. A name that the table already has
+        gets a dot in front.
         """
-        if is_dask(new):
-            return cast(
-                pd.DataFrame, new.assign(**{unused("cluster", new.columns): self.predict(new)})
-            )
+        frame: Any = self._diagnostics.fit.problem.table.frame if new is None else new
+        if is_dask(frame):
+            labels = self.labels if new is None else self.predict(new)
+            return cast(pd.DataFrame, frame.assign(**{unused("cluster", frame.columns): labels}))
         if new is not None:
-            rows = as_rows(new, self._predictor.schema.needed)
+            rows = as_rows(new, self._snapshot.predictor.schema.needed)
             return beside(rows, self.predict(rows).to_frame())
-        assert self._table.frame is not None
         added = self.margins().assign(cluster=self.labels.array, silhouette=self.silhouette().array)
-        return beside(self._table.frame, added[["cluster", "silhouette", "margin", "tied"]])
+        return beside(frame, added[["cluster", "silhouette", "margin", "tied"]])
+
+    def summary(self) -> Summary:
+        """The clusters, their centers, the columns and the notes, as text, HTML or LaTeX."""
+        return Summary(own_copy(self._snapshot.summary))
+
+    def plot(
+        self,
+        kind: str = "profile",
+        ax: "Axes | None" = None,
+        *,
+        columns: Any = None,
+        column: Any = None,
+        clusters: Any = None,
+        criterion: str | None = None,
+    ) -> "Axes":
+        """Draw the clustering.
+
+        Parameters
+        ----------
+        kind : str, default "profile"
+            - "profile": each cluster's level shares and means, beside the whole table's.
+            - "silhouette": each row's width; past 5,000 distinct rows, those of a sample.
+            - "k": a criterion for each k that was tried, with its shuffled baseline if it has one.
+            - "map": classical scaling of at most 1,000 distinct rows.
+            - "levels", "spacing": what the measure learnt, as in `LearnedMeasure.plot`.
+            - "dendrogram": the tree of `hclust`; past 60 distinct rows, its top.
+            - "layers": how `mic2mac` gathered the rows.
+        ax : matplotlib Axes, optional
+            By default, those of a new figure of a suitable size.
+        columns : name or list of names, optional
+            For "profile" and "spacing". By default the most separating, as many as fit.
+        column : name, optional
+            For "levels" and "spacing". By default "levels" shows the most separating.
+        clusters : list of int, optional
+            For "profile". By default the 12 largest.
+        criterion : str, optional
+            For "k": a column of `criteria`. By default the one that decided.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
+        from mixdist.report.gallery import plot
+
+        options = {"columns": columns, "column": column, "clusters": clusters}
+        return plot(self._gallery().kinds, kind, ax, criterion=criterion, **options)
+
+    def report(self, path: str | os.PathLike[str], *, runs: int | None = None) -> Path:
+        """Write the summary, the diagnostics and the plots that apply to one HTML file.
+
+        The file has no scripts and needs no network. The report of a small `hclust` shows the
+        rows' index labels.
+
+        Parameters
+        ----------
+        path : str or path
+            An existing file is replaced.
+        runs : int, optional
+            The resamples behind stability and prediction strength, which take most of the time.
+            0 leaves those out. By default 10, or fewer where refitting is slow; the report says.
+
+        Returns
+        -------
+        pathlib.Path
+        """
+        from mixdist.report.chapters import fit_chapters
+        from mixdist.report.page import write_page
+
+        file = report_path(path)
+        runs = None if runs is None else check_whole("runs", runs, 0, MAX_STARTS)
+        summary = self._snapshot.summary
+        return write_page(file, summary, fit_chapters(summary, self._gallery(), runs))
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the result to one file, for `mixdist.load`. An existing file is replaced whole.
@@ -285,111 +352,56 @@ class ClusterResult(FitDisplay):
         `mic2mac`, and all distinct rows for `hclust`. A pickle of the result, in contrast, is a
         full copy, and holds the whole table.
         """
-        from mixdist.saving.files import saved_attributes, write_attributes
+        from mixdist.saving.files import saved_parts, write_parts
 
         file = result_path(path)
-        write_attributes(file, saved_attributes(self))
+        write_parts(file, saved_parts(self._snapshot))
         return file
 
-    def _gallery(self) -> "TableGallery":
-        from mixdist.report.fit_gallery import FitGallery
+    @property
+    def _diagnostics(self) -> Diagnostics:
+        if self._rows is None:
+            raise MixdistError(
+                "This needs the fitted table, which a saved result does not hold. Fit it again: "
+                "the same call gives the same clusters."
+            )
+        return self._rows
 
-        return FitGallery(**vars(self._table_gallery()), examination=self._examination)
+    def _in_memory(self, call: str) -> Fit:
+        fit, remedy = self._diagnostics.fit, "summary() and tidy() give the means over a sample."
+        fit.problem.table.backend.require_all_rows(call, remedy)
+        return fit
 
-    def _table_gallery(self) -> "TableGallery":
-        from mixdist.report.fit_gallery import TableGallery
+    def _gallery(self) -> "FitGallery":
+        from mixdist.report.fit_gallery import PLOTTED_DETAILS, FitGallery
 
-        return TableGallery(
-            self._predictor.schema,
-            self.sizes,
-            self._profile,
-            self._separation["share"],
-            self.columns,
-            self._own_labels,
-            self._row_weights[0],
-            self.criteria,
-            self._own_details if self.algorithm in ("hclust", "mic2mac") else {},
+        own = self._snapshot
+        names = (self._rows.fit.clustering if self._rows else own).details.keys()
+        return FitGallery(
+            own.predictor.schema,
+            own.sizes,
+            own.profile,
+            own.separation["share"],
+            own.columns,
+            own.labels,
+            own.row_weights.total,
+            own.criteria,
+            own.details if names & PLOTTED_DETAILS else {},  # others may be costly to work out
             self.learned._gallery() if self.learned else None,
+            self._rows,
         )
 
-    @cached_property
-    def _predictor(self) -> Predictor:
-        return self._fit.predictor
-
-    @cached_property
-    def _measure(self) -> tuple[FittedMeasure, Schema, tuple[str, ...]] | None:
-        """What a LearnedMeasure is made of."""
-        measure = self._fit.problem.measure
-        return (measure, self._table.schema, self._table.notes) if measure else None
-
-    @cached_property
-    def _own_labels(self) -> pd.Series | None:
-        """The labels of the rows that took part."""
-        return as_labels(self._fit.labels, trimmed(self._table.cells.index))
-
-    @cached_property
-    def _own_details(self) -> Mapping[str, Any]:
-        """The details for the rows that took part."""
-        return self._fit.without_excluded().details()
-
-    @cached_property
-    def _row_weights(self) -> tuple[Floats, Floats]:
-        return self._table.weights, self._table.copies
-
-    @cached_property
-    def _confusion(self) -> pd.DataFrame | None:
-        return None if self._table.truth is None else self._against(self._table.truth)
-
-    def _against(self, classes: pd.Series) -> pd.DataFrame:
-        return confusion(classes, self._fit.labels, *self._row_weights, self.k)
-
-    @cached_property
-    def _separation(self) -> pd.DataFrame:
-        return self._examination.separation
-
-    @cached_property
-    def _tidy(self) -> pd.DataFrame:
-        sizes, widths = self.sizes, self._examination.widths.by_cluster
-        own = pd.DataFrame({"size": sizes, "share": sizes / sizes.sum(), "silhouette": widths})
-        return beside(own.reset_index(), self.centers.reset_index(drop=True), renames_left=True)
-
-    @cached_property
-    def _glance(self) -> pd.DataFrame:
-        facts = {
-            "algorithm": self.algorithm,
-            "measure": self.measure,
-            "k": self.k,
-            "rows": self._table.rows,
-            "columns": len(self._table.schema.used),
-            "objective": self.objective,
-            "converged": self.converged,
-            "silhouette": self._examination.widths.overall,
-            "tied": self._examination.ties,
-            "seed": self.seed,
-        }
-        return pd.DataFrame([facts | ({} if self._confusion is None else self.score().to_dict())])
-
-    @cached_property
-    def _outline(self) -> Outline:
-        tables = self.criteria, self.centers, self.columns, self._confusion
-        return fit_outline(self._examination, *tables, self.notes)
-
-    @cached_property
-    def _sums(self) -> list[ColumnSums]:
-        table, labels = self._table, self._fit.labels
-        return [
-            ColumnSums.of(column, table.cells.columns[column.name], labels, table.weights, self.k)
-            for column in table.schema.used
-        ]
-
-    @cached_property
-    def _profile(self) -> pd.DataFrame:
-        return profile_table(self._sums)
-
     def _sampled(self, table: pd.DataFrame) -> pd.DataFrame:
-        rows = self._examination.sampled_rows
+        rows = self._diagnostics.sampled_rows
         return table if rows is None else table.assign(sampled_rows=rows)
 
     def __repr__(self) -> str:
         sizes = ", ".join(map(amount, self.sizes[:10])) + (", ..." if self.k > 10 else "")
-        return f"<ClusterResult: {self._title}; k = {self.k}, sizes {sizes}>"
+        return f"<ClusterResult: {self._snapshot.title}; k = {self.k}, sizes {sizes}>"
+
+
+def new_result(choice: Choice, sampler: Sampler | None = None) -> ClusterResult:
+    """The result of a fit, with its rows at hand."""
+    problem = choice.fit.problem
+    diagnostics = Diagnostics(choice.fit, sampler or Sampler.of(problem))
+    return ClusterResult(Snapshot(choice, diagnostics), diagnostics, problem.workers)

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from mixdist.diagnostics.association import structure_notes
-from mixdist.diagnostics.choosing import Choice
-from mixdist.diagnostics.comparing import BOOTSTRAP_ROWS, JUDGED_ROWS, Cell, Key, Trial
+from mixdist.diagnostics.experiment import Entry, Experiment, Key
 from mixdist.diagnostics.ranking import comparison_table, recommendations
+from mixdist.fitting.choosing import Choice
 from mixdist.paths import report_path
-from mixdist.report.comparison_outline import comparison_outline
+from mixdist.report.comparison_summary import comparison_summary
 from mixdist.report.summary import Summary
-from mixdist.results.cluster_result import ClusterResult
+from mixdist.results.cluster_result import ClusterResult, new_result
 from mixdist.results.copies import handed_out
+from mixdist.stats.sample_sizes import BOOTSTRAP_ROWS, JUDGED_ROWS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,12 +25,11 @@ if TYPE_CHECKING:
 class Comparison:
     """Measures, algorithms and numbers of clusters, side by side on one table."""
 
-    def __init__(self, trial: Trial, cells: list[Cell], notes: list[str]) -> None:
-        self._trial, self._cells, self._notes = trial, cells, notes
-        self._fits = {cell.key: cell.fit for cell in cells if cell.fit}
+    def __init__(self, experiment: Experiment, entries: list[Entry], notes: list[str]) -> None:
+        self._experiment, self._entries, self._notes = experiment, entries, notes
+        self._fits = {entry.key: entry.fit for entry in entries if entry.fit}
         self._results = {
-            key: ClusterResult(Choice(fit), trial.seed, trial.sampler)
-            for key, fit in self._fits.items()
+            key: new_result(Choice(fit), experiment.sampler) for key, fit in self._fits.items()
         }
 
     @handed_out
@@ -39,11 +38,13 @@ class Comparison:
 
         `fit` is the bits saved on each row by describing it with the clusters, and `stability` the
         mean bootstrap Jaccard; neither depends on a measure's own scale. With known classes there
-        are also `ca`, `ari` and `nmi`, their spreads over the runs, and `mean_rank` within one
-        algorithm and k. A cell that could not run has its `reason`.
+        are also `ca`, `ari` and `nmi`, their standard deviations over the runs, and `mean_rank`
+        within one algorithm and k. A method that could not run has its `reason`.
         """
-        trial = self._trial
-        return comparison_table(self._cells, trial.judged[0].weights, trial.table.truth is not None)
+        experiment = self._experiment
+        return comparison_table(
+            self._entries, experiment.judged[0].weights.total, experiment.table.truth is not None
+        )
 
     @handed_out
     def recommendation(self) -> pd.DataFrame:
@@ -51,7 +52,7 @@ class Comparison:
 
         It never looks at the known classes.
         """
-        return recommendations(self._cells, self.table, self._trial.judged[0].weights)
+        return recommendations(self._entries, self.table, self._experiment.judged[0].weights.total)
 
     @property
     def results(self) -> dict[Key, ClusterResult]:
@@ -68,41 +69,43 @@ class Comparison:
         keys = pd.MultiIndex.from_tuples(list(self._fits), names=names)
         alike = [name for name in names if len(keys.get_level_values(name).unique()) == 1]
         labels = keys.droplevel(alike[1:] if len(alike) == 3 else alike)
-        return pd.DataFrame(self._trial.agreement(list(self._fits.values())), labels, labels)
+        return pd.DataFrame(self._experiment.agreement(list(self._fits.values())), labels, labels)
 
     @handed_out
     def correlation(self) -> pd.DataFrame:
         """The rank correlation between each two measures' distances, on at most 300 rows."""
         fits = {key[0]: fit for key, fit in self._fits.items() if key[0] and fit.problem.measure}
-        return self._trial.correlation(fits)
+        return self._experiment.correlation(fits)
 
     @handed_out
     def notes(self) -> list[str]:
         """What was done to the table, and what is doubtful."""
         problems = [fit.problem for fit in self._fits.values()]
-        notes = [note for each in problems for note in (*each.table.notes, *each.view.notes())]
+        notes = [note for each in problems for note in (*each.table.notes, *each.encoder.notes())]
         notes += [note for each in problems if each.measure for note in each.measure.notes()]
-        notes += [note for fit in self._fits.values() for note in fit.found.notes] + self._notes
-        if (rows := self._trial.sampler.rows) > BOOTSTRAP_ROWS:
+        notes += [
+            note for fit in self._fits.values() for note in fit.clustering.notes
+        ] + self._notes
+        if (rows := self._experiment.sampler.n_rows) > BOOTSTRAP_ROWS:
             judged = f"Fit is estimated on a sample of {JUDGED_ROWS:,} rows, and stability"
             start = judged if rows > JUDGED_ROWS else "Stability is estimated"
             notes.append(f"{start} on a sample of {BOOTSTRAP_ROWS}.")
-        notes += structure_notes(self._trial.judged[0])
+        notes += self._experiment.structure_notes
         return list(dict.fromkeys(notes))
 
     def summary(self) -> Summary:
         """The table, the recommendation and the notes, as text, HTML or LaTeX."""
-        trial = self._trial
-        outline = comparison_outline(
+        experiment = self._experiment
+        document = comparison_summary(
             self.table,
             self.recommendation,
             self.agreement,
             self.notes,
-            trial.table.rows,
-            trial.runs,
-            trial.seed,
+            experiment.table.n_rows,
+            experiment.runs,
+            experiment.seed,
         )
-        return Summary(outline)
+        return Summary(document)
 
     def plot(
         self, kind: str = "scores", ax: "Axes | None" = None, *, score: str | None = None
@@ -142,8 +145,8 @@ class Comparison:
         from mixdist.report.chapters import comparison_chapters
         from mixdist.report.page import write_page
 
-        file, outline = report_path(path), self.summary().outline
-        return write_page(file, outline, comparison_chapters(outline, self._gallery()))
+        file, document = report_path(path), self.summary().document
+        return write_page(file, document, comparison_chapters(document, self._gallery()))
 
     def _gallery(self) -> "ComparisonGallery":
         from mixdist.report.comparison_gallery import ComparisonGallery

@@ -7,7 +7,7 @@ import pandas as pd
 
 from mixdist.arrays import Floats
 from mixdist.limits import require_memory
-from mixdist.report.measure_outline import distances_outline
+from mixdist.report.measure_summary import distances_summary
 from mixdist.report.summary import Summary
 from mixdist.results.learned_measure import LearnedMeasure
 
@@ -60,8 +60,8 @@ class Dissimilarity:
 
     def summary(self) -> Summary:
         """The distances' quartiles, the columns and the notes, as text, HTML or LaTeX."""
-        measure = self.learned.summary().outline
-        return Summary(distances_outline(measure, self.condensed, len(self._index)))
+        measure = self.learned.summary().document
+        return Summary(distances_summary(measure, self.condensed, len(self._index)))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
         return np.array(self.condensed, dtype=dtype, copy=copy)

@@ -1,6 +1,8 @@
-"""Labels and added columns, as results hand them out."""
+"""Build the frames that results hand out."""
 
 import pandas as pd
+
+from mixdist.table.schema import Schema
 
 
 def beside(left: pd.DataFrame, right: pd.DataFrame, *, renames_left: bool = False) -> pd.DataFrame:
@@ -16,3 +18,21 @@ def beside(left: pd.DataFrame, right: pd.DataFrame, *, renames_left: bool = Fals
 def unused(name: str, taken: pd.Index) -> str:
     """`name`, with as many dots in front as it takes to be new."""
     return unused(f".{name}", taken) if name in taken else name
+
+
+def describe_columns(schema: Schema) -> pd.DataFrame:
+    """Each column's kind, levels and number of missing values, and why it was left out."""
+    columns = schema.columns.values()
+    return pd.DataFrame(
+        {
+            "kind": [column.kind for column in columns],
+            "levels": [
+                [column.levels[code] for code in column.display_order(column.levels)]
+                for column in columns
+            ],
+            "gaps": [column.n_missing for column in columns],
+            "used": [name not in schema.left_out for name in schema.columns],
+            "left_out": [schema.left_out.get(name, "") for name in schema.columns],
+        },
+        index=pd.Index(list(schema.columns), name="column", tupleize_cols=False),
+    )

@@ -8,18 +8,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from mixdist.arrays import Floats
+from mixdist.arrays import Floats, divide
+from mixdist.encoding.encoder import ColumnEncoder
+from mixdist.encoding.levels import LevelEncoder
+from mixdist.encoding.numeric import NumericEncoder
 from mixdist.engine.neighbors import Neighbors, nearest
 from mixdist.engine.rows import Rows
 from mixdist.errors import MixdistError, counted, suggestion
-from mixdist.measures.comparing import comparable, require_codable
-from mixdist.measures.counts import divide
 from mixdist.measures.embedding import Embedding
 from mixdist.measures.fitted import FittedMeasure, level_table
-from mixdist.measures.view import ColumnView, LevelView, NumericView
-from mixdist.report.measure_outline import measure_outline
+from mixdist.measures.unseen import comparable, require_codable
+from mixdist.report.measure_summary import measure_summary
 from mixdist.report.summary import Summary
-from mixdist.results.columns import describe_columns
+from mixdist.results.frames import describe_columns
 from mixdist.table.cells import Cells
 from mixdist.table.new_rows import read_new_rows
 from mixdist.table.schema import WEIGHTLESS, Column, Schema
@@ -43,7 +44,7 @@ class LearnedMeasure:
     @property
     def measure(self) -> str:
         """The measure's first name."""
-        return self._fitted.method.name
+        return self._fitted.configured.name
 
     @property
     def columns(self) -> pd.DataFrame:
@@ -62,31 +63,33 @@ class LearnedMeasure:
 
     def levels(self, column: Hashable) -> pd.DataFrame:
         """The distance between each two levels of a column, before its weight."""
-        views = dict(zip(self._fitted.learnt_on.names, self._fitted.learnt_on.columns, strict=True))
+        encoders = dict(
+            zip(self._fitted.learnt_on.names, self._fitted.learnt_on.columns, strict=True)
+        )
         if not pd.api.types.is_hashable(column):
             raise MixdistError(f"levels() takes the name of one column, not {column!r}.")
         if reason := self._schema.left_out.get(column):
             raise MixdistError(f"Column {column!r} has no levels: it was left out ({reason}).")
-        if column not in views and column in self._schema.columns:
+        if column not in encoders and column in self._schema.columns:
             raise MixdistError(
                 f"Column {column!r} has no levels: the algorithm took it as numeric itself."
             )
-        if column not in views:
-            raise MixdistError(f"There is no column {column!r}. {suggestion(column, views)}")
-        view, (_, term) = views[column], self._fitted.by_name[column]
+        if column not in encoders:
+            raise MixdistError(f"There is no column {column!r}. {suggestion(column, encoders)}")
+        encoder, (_, term) = encoders[column], self._fitted.by_name[column]
         if term is None:
             raise MixdistError(
                 f"The measure {self.measure!r} has no level tables: it compares whole rows. "
                 "See pairwise() and details."
             )
-        if isinstance(view, NumericView):
+        if isinstance(encoder, NumericEncoder):
             raise MixdistError(
                 f"Column {column!r} has no levels: {self.measure} takes it as numeric, at "
-                f"{term / view.span:.4g} for each unit of difference."
+                f"{term / encoder.span:.4g} for each unit of difference."
             )
         table = np.minimum(level_table(term), self._fitted.ceiling)
-        levels = view.levels
-        order = view.column.display_order(levels)
+        levels = encoder.levels
+        order = encoder.column.display_order(levels)
         labels = pd.Index([levels[place] for place in order], name=column, tupleize_cols=False)
         return pd.DataFrame(table[np.ix_(order, order)], labels, labels)
 
@@ -124,15 +127,17 @@ class LearnedMeasure:
         a scale at the nearest that was seen.
         """
         embedding, cells = self._embedding, self._read(rows, compares_unseen=False)
-        encoded = _without_dropped(self._fitted.view.encode(cells), cells)
+        encoded = _without_dropped(self._fitted.encoder.encode(cells), cells)
         require_codable(self._fitted, encoded, cells.kept)
         coordinates = embedding.coordinates(encoded, cells.index)
         has_stand_ins = any(
-            len(view.stands_in(cells.columns[view.column.name]))
-            for view in self._views
-            if isinstance(view, LevelView)
+            len(encoder.stands_in(cells.columns[encoder.column.name]))
+            for encoder in self._encoders
+            if isinstance(encoder, LevelEncoder)
         )
-        exact = self.accuracy()["exact"].all() and not encoded.has_gaps.any() and not has_stand_ins
+        exact = (
+            self.accuracy()["exact"].all() and not encoded.has_missing.any() and not has_stand_ins
+        )
         coordinates.attrs = {"reproduces": embedding.reproduces, "exact": bool(exact)}
         return coordinates
 
@@ -158,28 +163,32 @@ class LearnedMeasure:
         parts = measure.distance.parts(*rows)
         if parts is None:
             raise MixdistError(f"{self.measure!r} compares whole rows, so no column has a share.")
-        views = [*measure.view.categorical, *measure.view.numeric]
+        encoders = [*measure.encoder.categorical, *measure.encoder.numeric]
         compared = (rows[0].presence & rows[1].presence)[:, 0]
         shares = np.where(compared, divide(parts, parts.sum()), np.nan)
         explained = pd.DataFrame(
             {
-                "a": pd.array([_value(tables[0], view.column) for view in self._views], object),
-                "b": pd.array([_value(tables[1], view.column) for view in self._views], object),
+                "a": pd.array(
+                    [_value(tables[0], encoder.column) for encoder in self._encoders], object
+                ),
+                "b": pd.array(
+                    [_value(tables[1], encoder.column) for encoder in self._encoders], object
+                ),
                 "share": shares,
                 "contribution": shares * measure.distance.block(*rows).item(),
             },
             index=pd.Index(
-                [view.column.name for view in views], name="column", tupleize_cols=False
+                [encoder.column.name for encoder in encoders], name="column", tupleize_cols=False
             ),
         )
-        return explained.iloc[[views.index(view) for view in measure.view.columns]]
+        return explained.iloc[[encoders.index(encoder) for encoder in measure.encoder.columns]]
 
     def summary(self) -> Summary:
         """The measure, the columns and the notes, as text, HTML or LaTeX."""
         weights = {name: w for name, (w, _) in self._fitted.by_name.items() if w != 1}
         weights |= {name: 0 for name, why in self._schema.left_out.items() if why == WEIGHTLESS}
         return Summary(
-            measure_outline(repr(self._fitted.method), self.columns, weights, self.notes)
+            measure_summary(repr(self._fitted.configured), self.columns, weights, self.notes)
         )
 
     def plot(
@@ -214,12 +223,12 @@ class LearnedMeasure:
 
     def __repr__(self) -> str:
         columns = counted(len(self._fitted.weights), "column")
-        return f"<LearnedMeasure: {self._fitted.method!r} on {columns}>"
+        return f"<LearnedMeasure: {self._fitted.configured!r} on {columns}>"
 
     def _condensed(self, cells: Cells) -> Floats:
-        if self._fitted.method.definition.coding:
+        if self._fitted.configured.definition.coding:
             # A row that took no part cannot stop the call. If it has no coding, it has no distance.
-            presence = self._fitted.view.encode(cells).presence
+            presence = self._fitted.encoder.encode(cells).presence
             cells = replace(cells, kept=np.asarray(presence.all(axis=0)))
         measure, (rows,) = comparable(self._fitted, cells)
         return measure.distance.condensed(_without_dropped(rows, cells), self._workers)
@@ -228,30 +237,30 @@ class LearnedMeasure:
         from mixdist.report.measure_gallery import MeasureGallery
 
         fitted = self._fitted
-        views = sorted(fitted.learnt_on.categorical, key=lambda v: v.column.kind == "numeric")
+        encoders = sorted(fitted.learnt_on.categorical, key=lambda v: v.column.kind == "numeric")
         tabled = {
-            view.column.name: view.column.kind
-            for view in views
-            if fitted.by_name[view.column.name][1] is not None and len(view.counts) > 1
+            encoder.column.name: encoder.column.kind
+            for encoder in encoders
+            if fitted.by_name[encoder.column.name][1] is not None and len(encoder.counts) > 1
         }
-        uses_order = fitted.method.definition.ordered
-        return MeasureGallery(repr(fitted.method), self.levels, tabled, uses_order)
+        uses_order = fitted.configured.definition.ordered
+        return MeasureGallery(repr(fitted.configured), self.levels, tabled, uses_order)
 
     @cached_property
     def _embedding(self) -> Embedding:
         return Embedding(self._fitted)
 
     @property
-    def _views(self) -> list[ColumnView]:
-        return [*self._fitted.view.categorical, *self._fitted.view.numeric]
+    def _encoders(self) -> list[ColumnEncoder]:
+        return [*self._fitted.encoder.categorical, *self._fitted.encoder.numeric]
 
     def _read(self, rows: Any, *, compares_unseen: bool) -> Cells:
-        compared, left_out = set(self._fitted.view.names), self._schema.left_out
+        compared, left_out = set(self._fitted.encoder.names), self._schema.left_out
         columns = [c for c in self._schema.needed if c.name in compared or c.name in left_out]
         return read_new_rows(rows, columns, self._schema.missing, compares_unseen=compares_unseen)
 
     def _encode(self, *frames: Any) -> tuple[FittedMeasure, list[Rows], list[Cells]]:
-        compares_unseen = self._fitted.method.definition.compares_unseen
+        compares_unseen = self._fitted.configured.definition.compares_unseen
         tables = [self._read(frame, compares_unseen=compares_unseen) for frame in frames]
         measure, rows = comparable(self._fitted, *tables)
         return measure, list(map(_without_dropped, rows, tables)), tables
@@ -261,8 +270,8 @@ def _without_dropped(rows: Rows, cells: Cells) -> Rows:
     """A row that `missing="drop"` removes keeps its place, but has no values."""
     if cells.kept.all():
         return rows
-    codes = np.where(cells.kept, rows.codes, rows.sizes[:, None].astype(np.uint16))
-    return Rows(codes, rows.sizes, np.where(cells.kept, rows.values, np.nan))
+    codes = np.where(cells.kept, rows.codes, rows.n_levels[:, None].astype(np.uint16))
+    return Rows(codes, rows.n_levels, np.where(cells.kept, rows.values, np.nan))
 
 
 def _value(cells: Cells, column: Column) -> Any:

@@ -34,6 +34,11 @@ class Format:
     lacking: Mapping[str, Any]
 
 
+def fields(names: str, **renamed: str) -> dict[str, str]:
+    """A file's field `names`, each with its attribute: of the same name unless it is `renamed`."""
+    return {name: renamed.get(name, name) for name in names.split()}
+
+
 def record(sort: Any, fields: Mapping[str, str], build: Any = None) -> Form:
     """The form of a class, given the attribute for each field. They are its arguments too."""
     return Form(

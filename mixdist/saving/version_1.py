@@ -1,28 +1,31 @@
 """Format version 1: for each field of a file, the attribute that it stands for.
 
-The keys are the file format, and never change. The values follow the code when it is renamed.
+Tags and field names are the file format, and never change. When an attribute is renamed, give its
+new name as a keyword of `fields`.
 """
 
 from typing import Any
 
+from mixdist.algorithms.centers.kprototypes import Blend
 from mixdist.algorithms.hclust import Tree
-from mixdist.algorithms.kprototypes import Blend
-from mixdist.algorithms.predictor import Predictor
+from mixdist.encoding.bins import BinEncoder, edges_between
+from mixdist.encoding.encoder import Encoder
+from mixdist.encoding.levels import LevelEncoder
+from mixdist.encoding.numeric import NumericEncoder, QuantileEncoder
 from mixdist.engine.costs import LookupCosts
 from mixdist.engine.coupled import CoupledDistance
 from mixdist.engine.distance import DistanceCosts, MemberCosts, NeverNan
 from mixdist.engine.level_tables import LevelTables
 from mixdist.engine.lookup import LookupDistance
 from mixdist.engine.rows import Rows
-from mixdist.engine.softened import SoftenedCosts
+from mixdist.engine.softmax import SoftmaxCosts
+from mixdist.fitting.predictor import Predictor
 from mixdist.measures.definition import MEASURES, Measure, Ratio
 from mixdist.measures.fitted import FittedMeasure
 from mixdist.measures.row_function import RowFunction
-from mixdist.measures.view import BinnedView, LevelView, NumericView, View, edges_between
-from mixdist.measures.warping import WarpedView
 from mixdist.registry import Configured
-from mixdist.report.outline import Outline, Section
-from mixdist.saving.codec import Form, Format, record
+from mixdist.report.document import Document, Section
+from mixdist.saving.codec import Form, Format, fields, record
 from mixdist.saving.values import VALUES
 from mixdist.table.quantities import Unit
 from mixdist.table.schema import Column, Schema
@@ -52,176 +55,65 @@ def _measure(**declared: Any) -> Measure:
     return Measure(function=_ByName(declared["name"]), **declared)
 
 
-def _bins(**saved: Any) -> BinnedView:
-    return BinnedView(**saved, edges=edges_between(saved["lows"], saved["highs"]))
+def _bins(**saved: Any) -> BinEncoder:
+    return BinEncoder(**saved, edges=edges_between(saved["lows"], saved["highs"]))
 
 
 def _configured(method: Configured[Measure]) -> list[Any]:
     # Once the tables are learnt, options are only shown, and need not be values that can be saved.
-    if method.definition.needs == "rows":
+    if method.definition.compares_rows:
         return [method.definition, method.options]
     return [method.definition, {name: _Shown(repr(v)) for name, v in method.options.items()}]
 
 
-RESULT = {
-    "k": "k",
-    "algorithm": "algorithm",
-    "measure": "measure",
-    "objective": "objective",
-    "converged": "converged",
-    "sizes": "sizes",
-    "centers": "centers",
-    "columns": "columns",
-    "criteria": "criteria",
-    "details": "_own_details",
-    "notes": "notes",
-    "labels": "_own_labels",
-    "title": "_title",
-    "predictor": "_predictor",
-    "outline": "_outline",
-    "profile": "_profile",
-    "separation": "_separation",
-    "tidy": "_tidy",
-    "glance": "_glance",
-    "confusion": "_confusion",
-    "row_weights": "_row_weights",
-    "learned": "_measure",
-}
-COLUMN = {
-    "name": "name",
-    "kind": "kind",
-    "gaps": "gaps",
-    "levels": "levels",
-    "counts": "counts",
-    "declared": "declared",
-    "shown": "shown",
-    "unit": "unit",
-    "low": "low",
-    "high": "high",
-}
-BINS = {"column": "column", "lows": "lows", "highs": "highs", "counts": "counts"}
-PREDICTOR = {
-    "schema": "schema",
-    "view": "view",
-    "sizes": "sizes",
-    "costs": "costs",
-    "numbering": "numbering",
-}
-_NUMERIC = {
-    "column": "column",
-    "low": "low",
-    "span": "span",
-    "variance": "variance",
-    "mean": "mean",
-    "mean_gap": "mean_gap",
-    "step": "step",
-    "is_flattened": "is_flattened",
-}
+RESULT = fields(
+    "k algorithm measure objective converged sizes centers columns criteria details notes labels "
+    "title predictor outline profile separation tidy glance confusion row_weights learned",
+    outline="summary",
+)
+COLUMN = fields("name kind gaps levels counts declared shown unit low high", gaps="n_missing")
+BINS = fields("column lows highs counts")
+PREDICTOR = fields("schema view sizes costs numbering", view="encoder", sizes="n_levels")
+_NUMERIC = fields(
+    "column low span variance mean mean_gap step is_flattened", mean_gap="mean_difference"
+)
+_MEASURE = fields(
+    "name needs combine ordered numeric keeps_constant compares_unseen column_weights coding"
+)
+_FITTED = fields(
+    "method learnt_on terms weights findings ceiling own_distance", method="configured"
+)
 
 # A subclass comes before its base.
 MODELS = {
-    "unit": record(Unit, {"sort": "sort", "origin": "origin", "zone": "zone"}),
+    "unit": record(Unit, fields("sort origin zone")),
     "column": record(Column, COLUMN),
-    "schema": record(Schema, {"columns": "columns", "left_out": "left_out", "missing": "missing"}),
-    "levels": record(LevelView, {"column": "column", "kept": "kept"}),
-    "bins": record(BinnedView, BINS, _bins),
-    "warped": record(WarpedView, _NUMERIC | {"knots": "knots", "heights": "heights"}),
-    "scaled": record(NumericView, _NUMERIC),
-    "view": record(View, {"columns": "columns"}),
-    "rows": record(Rows, {"codes": "codes", "sizes": "sizes", "values": "values"}),
-    "level_tables": record(LevelTables, {"tables": "tables"}),
-    "lookup_distance": record(
-        LookupDistance,
-        {
-            "tops": "tops",
-            "slopes": "slopes",
-            "bottoms": "bottoms",
-            "scale": "scale",
-            "root": "root",
-            "ceiling": "ceiling",
-        },
-    ),
-    "coupled_distance": record(
-        CoupledDistance,
-        {
-            "pairs": "pairs",
-            "firsts": "firsts",
-            "starts": "starts",
-            "chances": "chances",
-            "same": "same",
-        },
-    ),
-    "row_function": record(RowFunction, {"measure": "measure", "view": "view"}),
-    "blend": record(
-        Blend,
-        {"categorical": "categorical", "numeric": "numeric", "gamma": "gamma", "root": "root"},
-    ),
-    "never_nan": record(NeverNan, {"distance": "distance", "fallback": "fallback"}, NeverNan.given),
-    "lookup_costs": record(
-        LookupCosts,
-        {
-            "by_slot": "by_slot",
-            "centers": "centers",
-            "scales": "scales",
-            "squared": "squared",
-            "base": "base",
-            "offsets": "offsets",
-        },
-    ),
-    "softened_costs": record(
-        SoftenedCosts, {"levels": "levels", "numeric": "numeric", "root": "root", "share": "share"}
-    ),
-    "distance_costs": record(
-        DistanceCosts, {"distance": "distance", "centers": "centers", "rounded": "rounded"}
-    ),
-    "member_costs": record(
-        MemberCosts, {"distance": "distance", "members": "members", "starts": "starts"}
-    ),
+    "schema": record(Schema, fields("columns left_out missing")),
+    "levels": record(LevelEncoder, fields("column kept")),
+    "bins": record(BinEncoder, BINS, _bins),
+    "warped": record(QuantileEncoder, _NUMERIC | fields("knots heights", heights="scores")),
+    "scaled": record(NumericEncoder, _NUMERIC),
+    "view": record(Encoder, fields("columns")),
+    "rows": record(Rows, fields("codes sizes values", sizes="n_levels")),
+    "level_tables": record(LevelTables, fields("tables")),
+    "lookup_distance": record(LookupDistance, fields("tops slopes bottoms scale root ceiling")),
+    "coupled_distance": record(CoupledDistance, fields("pairs firsts starts chances same")),
+    "row_function": record(RowFunction, fields("measure view", view="encoder")),
+    "blend": record(Blend, fields("categorical numeric gamma root")),
+    "never_nan": record(NeverNan, fields("distance fallback"), NeverNan.given),
+    "lookup_costs": record(LookupCosts, fields("by_slot centers scales squared base offsets")),
+    "softened_costs": record(SoftmaxCosts, fields("levels numeric root share")),
+    "distance_costs": record(DistanceCosts, fields("distance centers rounded")),
+    "member_costs": record(MemberCosts, fields("distance members starts")),
     "predictor": record(Predictor, PREDICTOR),
-    "measure": record(
-        Measure,
-        {
-            "name": "name",
-            "needs": "needs",
-            "combine": "combine",
-            "ordered": "ordered",
-            "numeric": "numeric",
-            "keeps_constant": "keeps_constant",
-            "compares_unseen": "compares_unseen",
-            "column_weights": "column_weights",
-            "coding": "coding",
-        },
-        _measure,
-    ),
-    "shown": record(_Shown, {"text": "text"}),
+    "measure": record(Measure, _MEASURE, _measure),
+    "shown": record(_Shown, fields("text")),
     "configured": Form(Configured, _configured, Configured),
-    "ratio": record(Ratio, {"top": "top", "bottom": "bottom", "table": "table"}),
-    "fitted_measure": record(
-        FittedMeasure,
-        {
-            "method": "method",
-            "learnt_on": "learnt_on",
-            "terms": "terms",
-            "weights": "weights",
-            "findings": "findings",
-            "ceiling": "ceiling",
-            "own_distance": "own_distance",
-        },
-    ),
-    "tree": record(Tree, {"linkage": "linkage", "leaves": "leaves", "weights": "weights"}),
-    "section": record(
-        Section,
-        {
-            "title": "title",
-            "header": "header",
-            "rows": "rows",
-            "footer": "footer",
-            "words": "words",
-        },
-    ),
-    "outline": record(
-        Outline, {"title": "title", "facts": "facts", "sections": "sections", "notes": "notes"}
-    ),
+    "ratio": record(Ratio, fields("top bottom table")),
+    "fitted_measure": record(FittedMeasure, _FITTED),
+    "tree": record(Tree, fields("linkage leaves weights")),
+    "section": record(Section, fields("title header rows footer words")),
+    "outline": record(Document, fields("title facts sections notes")),
 }
 
 # A file of this version did not say how it was made. Only one release wrote it.

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mixdist.arrays import Bools, Floats, Ints
 from mixdist.errors import MixdistError, counted
-from mixdist.table.labels import GAP
+from mixdist.table.labels import MISSING
 from mixdist.table.schema import Missing
 
 
@@ -33,9 +33,9 @@ class Cells:
         return Cells(self.index.take(rows), columns, self.kept.take(rows), self.unseen)
 
 
-def gaps_in(cells: NDArray[Any]) -> Bools:
+def is_missing(cells: NDArray[Any]) -> Bools:
     """Which cells of one column are missing."""
-    return np.asarray(np.isnan(cells) if cells.dtype.kind == "f" else cells == GAP)
+    return np.asarray(np.isnan(cells) if cells.dtype.kind == "f" else cells == MISSING)
 
 
 def rows_kept(columns: Mapping[Hashable, NDArray[Any]], rows: int, missing: Missing) -> Bools:
@@ -43,7 +43,7 @@ def rows_kept(columns: Mapping[Hashable, NDArray[Any]], rows: int, missing: Miss
     kept = np.ones(rows, dtype=bool)
     if missing == "drop":
         for cells in columns.values():
-            kept &= ~gaps_in(cells)
+            kept &= ~is_missing(cells)
     return kept
 
 
@@ -51,7 +51,7 @@ def rows_empty(cells: Cells) -> Bools:
     """The rows that were kept, but have no value."""
     empty = cells.kept.copy()
     for column in cells.columns.values():
-        if not (empty := empty & gaps_in(column)).any():
+        if not (empty := empty & is_missing(column)).any():
             break
     return empty
 
@@ -62,7 +62,7 @@ def rows_lost(cells: Cells, empty: Bools, frequencies: Floats | None) -> tuple[f
     return float(np.nansum(counts[empty])), float(np.nansum(counts[~cells.kept]))
 
 
-def refuse_gaps(name: Hashable, rows: pd.Index, count: int) -> MixdistError:
+def refuse_missing(name: Hashable, rows: pd.Index, count: int) -> MixdistError:
     """The error of `missing="raise"` for a column that lacks `count` values, in `rows`."""
     return MixdistError(
         f"Column {name!r} has {counted(count, 'missing value')}, first in row "

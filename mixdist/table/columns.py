@@ -16,10 +16,10 @@ from mixdist.arrays import Floats
 from mixdist.errors import MixdistError, listing, suggestion
 from mixdist.limits import MAX_LEVELS
 from mixdist.table import screening
-from mixdist.table.cells import gaps_in, refuse_gaps
+from mixdist.table.cells import is_missing, refuse_missing
 from mixdist.table.dtypes import kind_of, plain_series
 from mixdist.table.labels import (
-    GAP,
+    MISSING,
     Labelled,
     count_codes,
     plain_labels,
@@ -43,7 +43,7 @@ class Draft:
 
     column: Column
     cells: NDArray[Any]
-    has_gaps: bool
+    has_missing: bool
     left_out: str = ""
     notes: list[str] = field(default_factory=list)
 
@@ -51,22 +51,24 @@ class Draft:
 def read_column(
     series: pd.Series,
     role: Role,
-    copies: Floats | None,
+    freq: Floats | None,
     missing: Missing = "skip",
     census: Census = None,
 ) -> Draft:
-    """Read the cells as their role or their dtype says. Each row counts `copies` times."""
+    """Read the cells as their role or their dtype says. Each row counts `freq` times."""
     if not role.weight:  # so not even a faulty value matters
         column = Column(role.name, role.kind or kind_of(series))
         return Draft(column, np.zeros(0), False, WEIGHTLESS)
     series = plain_series(series, role.name)
     kind = role.kind or kind_of(series)
     if kind == "numeric":
-        draft = _read_numeric(series, role, copies, census)
+        draft = _read_numeric(series, role, freq, census)
     else:
-        draft = _read_categorical(series, role, Column(role.name, kind), copies, census)
-    if missing == "raise" and draft.has_gaps and not draft.left_out:
-        raise refuse_gaps(role.name, series.index[gaps_in(draft.cells)], draft.column.gaps)
+        draft = _read_categorical(series, role, Column(role.name, kind), freq, census)
+    if missing == "raise" and draft.has_missing and not draft.left_out:
+        raise refuse_missing(
+            role.name, series.index[is_missing(draft.cells)], draft.column.n_missing
+        )
     if draft.column.is_empty and not draft.left_out:
         return replace(draft, left_out=NO_VALUES)
     return draft
@@ -83,16 +85,16 @@ def read_classes(series: pd.Series) -> Labelled:
     return found.arranged(sorted_labels(found.labels))
 
 
-def with_gap_level(draft: Draft) -> Draft:
+def with_missing_level(draft: Draft) -> Draft:
     """Make a nominal column's gaps one more level, placed last."""
     column = draft.column
-    if column.kind != "nominal" or not draft.has_gaps:
+    if column.kind != "nominal" or not draft.has_missing:
         return draft
     cells = draft.cells.copy()
-    cells[cells == GAP] = len(column.levels)
-    counts = np.append(column.counts, column.gaps)
+    cells[cells == MISSING] = len(column.levels)
+    counts = np.append(column.counts, column.n_missing)
     column = replace(column, levels=(*column.levels, None), counts=counts)
-    return replace(draft, column=column, cells=cells, has_gaps=False)
+    return replace(draft, column=column, cells=cells, has_missing=False)
 
 
 def recounted(column: Column, cells: NDArray[Any], weights: Floats) -> Column:
@@ -128,12 +130,12 @@ def _among(categories: Sequence[Any], labels: list[Any]) -> tuple[Any, ...]:
     return tuple(filter(set(labels).__contains__, categories))
 
 
-def _read_numeric(series: pd.Series, role: Role, copies: Floats | None, census: Census) -> Draft:
+def _read_numeric(series: pd.Series, role: Role, freq: Floats | None, census: Census) -> Draft:
     values, unit = read_quantities(series, role.name)
     low, high = _range(values, role.name)
     gaps = np.isnan(values)
-    count = np.count_nonzero(gaps) if copies is None else copies[gaps].sum()
-    rows = float((len(values) if copies is None else copies.sum()) - count)
+    count = np.count_nonzero(gaps) if freq is None else freq[gaps].sum()
+    rows = float((len(values) if freq is None else freq.sum()) - count)
     column = Column(role.name, "numeric", int(count), unit=unit, low=low, high=high)
     is_identifier = (
         not role.named
@@ -152,9 +154,9 @@ def _range(values: Floats, name: Hashable) -> tuple[float, float]:
 
 
 def _read_categorical(
-    series: pd.Series, role: Role, column: Column, copies: Floats | None, census: Census
+    series: pd.Series, role: Role, column: Column, freq: Floats | None, census: Census
 ) -> Draft:
-    found = read_labels(series, copies)
+    found = read_labels(series, freq)
     dtype = series.dtype if isinstance(series.dtype, pd.CategoricalDtype) else None
     categories = plain_labels(dtype.categories) if dtype else []
     scale = role.levels
@@ -170,7 +172,7 @@ def _read_categorical(
             notes += screening.screen_text(found, role.name)
         are_names = is_text or series.dtype == object  # bytes and UUIDs too
         if are_names and not role.named and screening.is_text_identifier(found, census):
-            column = replace(column, gaps=int(found.counts[-1]))
+            column = replace(column, n_missing=int(found.counts[-1]))
             return Draft(column, found.codes, False, IDENTIFIER, notes)
         if is_text and not dtype:
             found, merged = merge_spellings(found, role.name)
@@ -189,14 +191,14 @@ def _read_categorical(
         )
     column = replace(
         column,
-        gaps=int(found.counts[-1]),
+        n_missing=int(found.counts[-1]),
         levels=tuple(found.labels),
         counts=found.counts[:-1],
         declared=scale is not None,
         shown=_among(categories, found.labels) if column.kind == "nominal" else (),
         places_unseen=column.kind == "ordinal",
     )
-    return Draft(column, found.codes, bool(found.codes.min() == GAP), notes=notes)
+    return Draft(column, found.codes, bool(found.codes.min() == MISSING), notes=notes)
 
 
 def _place_on_scale(

@@ -3,8 +3,8 @@
 import numpy as np
 
 from mixdist.arrays import Bools, Floats
+from mixdist.stats.sample_sizes import QUANTILES
 
-QUANTILES = 4096
 _FEW_ROWS = 5  # the usual least count for a cell that is published
 _MANY_VALUES = 200  # more than any rating, count or age takes
 
@@ -30,7 +30,7 @@ def distribution_of(values: Floats, weights: Floats | None) -> Distribution:
     return rising[firsts], np.add.reduceat(weights[: len(rising)], firsts)
 
 
-def thinned(rising: Floats, weights: Floats) -> Distribution:
+def quantile_sketch(rising: Floats, weights: Floats) -> Distribution:
     """At most QUANTILES of the distinct values, both ends included, with the weight near each."""
     if len(rising) <= QUANTILES:
         return rising, weights

@@ -18,7 +18,7 @@ _ROWS_TO_JUDGE = 20  # in fewer rows, columns agree by chance
 
 def duplicate_notes(table: Table) -> list[str]:
     """A note for each set of columns that are equal but for their labels or units."""
-    if table.rows < _ROWS_TO_JUDGE:
+    if table.n_rows < _ROWS_TO_JUDGE:
         return []
     alike: defaultdict[Hashable, list[Column]] = defaultdict(list)
     for column in table.schema.used:

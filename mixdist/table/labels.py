@@ -10,7 +10,7 @@ import pandas as pd
 from mixdist.arrays import Floats, Ints
 from mixdist.table.dtypes import plain_label
 
-GAP = -1
+MISSING = -1
 
 _SHORT_RANGE = 256
 
@@ -26,7 +26,7 @@ class Labelled:
     def recoded(self, codes: Sequence[int] | Ints, labels: list[Any]) -> "Labelled":
         """Give the i-th label the code `codes[i]` among the new `labels`."""
         dtype = np.int16 if len(labels) < 2**15 else np.int32
-        lookup: Ints = np.array([*codes, GAP], dtype=dtype)
+        lookup: Ints = np.array([*codes, MISSING], dtype=dtype)
         counts = np.zeros(len(labels) + 1)
         np.add.at(counts, lookup, self.counts)
         if list(codes) == list(range(len(codes))):
@@ -36,14 +36,14 @@ class Labelled:
     def arranged(self, labels: list[Any]) -> "Labelled":
         """Code the cells by `labels`. Any other label becomes a gap."""
         code_of = {label: code for code, label in enumerate(labels)}
-        return self.recoded([code_of.get(label, GAP) for label in self.labels], labels)
+        return self.recoded([code_of.get(label, MISSING) for label in self.labels], labels)
 
 
-def read_labels(series: pd.Series, copies: Floats | None = None) -> Labelled:
-    """Code a plain series by the labels that occur in it, counting each row `copies` times."""
+def read_labels(series: pd.Series, freq: Floats | None = None) -> Labelled:
+    """Code a plain series by the labels that occur in it, counting each row `freq` times."""
     codes, labels = _factorize(series)
     occurs = count_codes(codes, len(labels), None)
-    counts = occurs if copies is None else count_codes(codes, len(labels), copies)
+    counts = occurs if freq is None else count_codes(codes, len(labels), freq)
     found = Labelled(codes, labels, counts)
     if occurs[:-1].all():
         return found

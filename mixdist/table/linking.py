@@ -10,8 +10,9 @@ import numpy as np
 
 from mixdist.arrays import IN_CACHE, Bools, Floats, blocks
 from mixdist.errors import MixdistError, listing
-from mixdist.table.cells import Cells, gaps_in
+from mixdist.table.cells import Cells, is_missing
 from mixdist.table.table import Table
+from mixdist.table.weights import RowWeights
 
 _GLANCE = 200  # rows that show most tables to be linked
 _MOST_SHOWN = 4
@@ -20,12 +21,12 @@ _MOST_SHOWN = 4
 def require_linked(table: Table) -> None:
     """Refuse unless a chain of rows leads from each column that varies to each other."""
     columns = [column for column in table.schema.used if column.varies]
-    if not all(column.gaps for column in columns):
+    if not all(column.n_missing for column in columns):
         return
     names, top = [column.name for column in columns], np.arange(min(_GLANCE, len(table.weights)))
-    if len(_groups(_together(names, table.cells.take(top), table.weights[top]))) < 2:
+    if len(_groups(_together(names, table.cells.take(top), table.weights.total[top]))) < 2:
         return
-    groups = _groups(table.total(partial(_together, names)))
+    groups = _groups(table.total(partial(_in_part, names)))
     if len(groups) > 1:
         shown = "; ".join(
             listing([names[r] for r in np.flatnonzero(g)], 4) for g in groups[:_MOST_SHOWN]
@@ -38,11 +39,15 @@ def require_linked(table: Table) -> None:
         )
 
 
+def _in_part(names: list[Hashable], cells: Cells, weights: RowWeights) -> Bools:
+    return _together(names, cells, weights.total)
+
+
 def _together(names: list[Hashable], cells: Cells, weights: Floats) -> Bools:
     """Columns by columns: whether some row of positive weight has both."""
     together = np.zeros((len(names), len(names)), dtype=bool)
     for rows in blocks(len(weights), IN_CACHE):
-        present = [~gaps_in(cells.columns[name][rows]) & (weights[rows] > 0) for name in names]
+        present = [~is_missing(cells.columns[name][rows]) & (weights[rows] > 0) for name in names]
         lines = np.array(present, dtype=np.float32)
         together |= lines @ lines.T > 0
     return together

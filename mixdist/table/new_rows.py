@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from mixdist.arrays import Floats, Ints
 from mixdist.errors import MixdistError, listing, suggestion, warn
-from mixdist.table.cells import Cells, gaps_in, refuse_gaps, rows_kept
+from mixdist.table.cells import Cells, is_missing, refuse_missing, rows_kept
 from mixdist.table.columns import refuse_undeclared
 from mixdist.table.dtypes import plain_series
 from mixdist.table.frames import as_frame
-from mixdist.table.labels import GAP, Labelled, read_labels, sorted_labels
+from mixdist.table.labels import MISSING, Labelled, read_labels, sorted_labels
 from mixdist.table.quantities import read_quantities
 from mixdist.table.roles import require_unique
 from mixdist.table.schema import Column, Missing
@@ -55,8 +55,8 @@ def read_new_rows(
         warn(f"Levels not seen in fitting{treatment}: {'; '.join(each)}.")
     cells = _as_cells(frame.index, found, missing)
     for name, own in cells.columns.items() if missing == "raise" else ():
-        if (gaps := gaps_in(own)).any():
-            raise refuse_gaps(name, frame.index[gaps], int(gaps.sum()))
+        if (gaps := is_missing(own)).any():
+            raise refuse_missing(name, frame.index[gaps], int(gaps.sum()))
     return cells
 
 
@@ -102,7 +102,7 @@ def _nearest(column: Column, value: Any) -> int:
             return around[0]
         return min(around, key=lambda code: (abs(levels[code] - value), -column.counts[code]))
     except TypeError:  # a word among numbers has no place
-        return GAP
+        return MISSING
 
 
 def _read(
@@ -171,7 +171,7 @@ def _read_levels(
     extra: dict[Any, int] = {}
     for place, label in enumerate(found.labels):
         if codes[place] == UNKNOWN and column.declared:
-            codes[place] = GAP
+            codes[place] = MISSING
         elif codes[place] == UNKNOWN:
             label = tidy(label) if is_text and isinstance(label, str) else label
             codes[place] = len(column.levels) + extra.setdefault(label, len(extra))
@@ -182,7 +182,7 @@ def _read_levels(
         counts = np.append(found.counts[:-1], np.zeros(len(labels) - len(found.labels) + 1))
         counts[labels.index(None)] = found.counts[-1]
         return Labelled(
-            np.where(found.codes == GAP, labels.index(None), found.codes), labels, counts
+            np.where(found.codes == MISSING, labels.index(None), found.codes), labels, counts
         )
     return found
 

@@ -10,7 +10,7 @@ import pandas as pd
 from mixdist.arrays import Bools, Floats
 from mixdist.errors import MixdistError, check_choice
 from mixdist.limits import MAX_COLUMNS
-from mixdist.table.beside import leak_notes, set_aside
+from mixdist.table.auxiliary import leak_notes, set_aside
 from mixdist.table.cells import Cells, rows_empty, rows_kept, rows_lost
 from mixdist.table.columns import read_column, recounted, without_absent_levels
 from mixdist.table.formula import parse_formula
@@ -26,7 +26,12 @@ from mixdist.table.selection import (
     select_columns,
 )
 from mixdist.table.table import Excluded, Table
-from mixdist.table.weights import counted_rows, read_column_weights, rescaled, weighted_rows
+from mixdist.table.weights import (
+    RowWeights,
+    counted_rows,
+    read_column_weights,
+    weighted_rows,
+)
 from mixdist.workers import Workers
 
 _COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
@@ -61,10 +66,10 @@ def read_table(
         raise MixdistError("The table has no rows.")
     refuse_misread(whole)
     missing = read_missing(keywords)
-    roles, beside = read_roles(whole, formula, keywords, truth)
+    roles, auxiliary = read_roles(whole, formula, keywords, truth)
     # Rows of weight 0 go first of all, so that they have no say in how anything is read.
     frame, takes_part, sampling, frequencies = weighted_rows(
-        whole, beside.get("weights"), beside.get("freq_weights")
+        whole, auxiliary.get("weights"), auxiliary.get("freq_weights")
     )
     if not takes_part.any():
         raise refuse_weightless()
@@ -77,24 +82,27 @@ def read_table(
     codes = {draft.column.name: draft.cells for draft in used}
     cells = Cells(frame.index.copy(), codes, rows_kept(codes, len(frame), missing))
     empty = rows_empty(cells)
-    copies = counted_rows(frame.index, cells.kept & ~empty, sampling, frequencies)
-    if not copies.any():
+    freq = counted_rows(frame.index, cells.kept & ~empty, sampling, frequencies)
+    if not freq.any():
         raise refuse_rowless(missing)
     lost = rows_lost(cells, empty, frequencies)
-    own_weights = np.ones(1) if sampling is None else rescaled(sampling, copies)[copies > 0]
-    if not copies.all():
-        takes_part[takes_part] = copies > 0
-        cells, copies = cells.take(np.flatnonzero(copies)), copies[copies > 0]
-    weights = copies if sampling is None else copies * own_weights
-    if len(copies) < len(frame) or (own_weights != 1).any():
-        schema, cells = _recounted(schema, cells, weights, workers, work)
+    if not freq.all():
+        rows = np.flatnonzero(freq)
+        takes_part[takes_part] = freq > 0
+        cells, freq, sampling = (
+            cells.take(rows),
+            freq[rows],
+            None if sampling is None else sampling[rows],
+        )
+    weights = RowWeights.of(sampling, freq)
+    if len(freq) < len(frame) or weights.is_weighted:
+        schema, cells = _recounted(schema, cells, weights.total, workers, work)
 
     table = Table(
         schema,
         cells,
         weights,
-        copies,
-        bool((own_weights != 1).any()),
+        int(freq.sum()),
         column_weights_of(roles),
         excluded=_excluded(whole, takes_part, schema),
         frame=whole.copy(deep=not _COPY_ON_WRITE),
@@ -104,10 +112,10 @@ def read_table(
         table,
         drafts,
         lost,
-        lambda name: read_column(table.taking_part(whole[name]), by_name[name], copies),
+        lambda name: read_column(table.taking_part(whole[name]), by_name[name], freq),
     )
-    notes += leak_notes(table, beside)
-    classes = table.beside(beside["truth"], "truth").copy() if "truth" in beside else None
+    notes += leak_notes(table, auxiliary)
+    classes = table.auxiliary(auxiliary["truth"], "truth").copy() if "truth" in auxiliary else None
     return replace(table, truth=classes, notes=tuple(notes))
 
 
@@ -127,20 +135,20 @@ def read_roles(
         if truth is not None:
             raise MixdistError("Both truth= and the formula give the known classes. Keep one.")
         truth = find_written(frame, formula.truth, formula)
-    beside = {
+    auxiliary = {
         "weights": keywords.get("weights"),
         "freq_weights": keywords.get("freq_weights"),
         "truth": truth,
     }
-    beside = {argument: given for argument, given in beside.items() if given is not None}
+    auxiliary = {argument: given for argument, given in auxiliary.items() if given is not None}
     declared: Any = {kind: keywords.get(kind) for kind in ("ordinal", "nominal", "numeric")}
-    roles = assign_roles(frame, formula, declared, set_aside(frame, beside))
+    roles = assign_roles(frame, formula, declared, set_aside(frame, auxiliary))
     if len(roles) > MAX_COLUMNS:
         raise MixdistError(
             f"The table has {len(roles):,} columns, and the limit is {MAX_COLUMNS:,}. Select fewer."
         )
     weights = read_column_weights(frame, keywords.get("column_weights"))
-    return [replace(role, weight=weights.get(role.name, 1.0)) for role in roles], beside
+    return [replace(role, weight=weights.get(role.name, 1.0)) for role in roles], auxiliary
 
 
 def column_weights_of(roles: list[Role]) -> dict[Hashable, float]:

@@ -34,7 +34,7 @@ class Column:
 
     name: Hashable
     kind: Kind
-    gaps: int = 0
+    n_missing: int = 0
     levels: tuple[Any, ...] = ()
     counts: Floats = field(default_factory=lambda: np.zeros(0))
     declared: bool = False
@@ -92,7 +92,7 @@ class Schema:
     def without(self, reasons: Mapping[Hashable, str]) -> "Schema":
         """The same schema with more columns left out, none of whose values it keeps."""
         blanks = {
-            name: Column(name, self.columns[name].kind, self.columns[name].gaps)
+            name: Column(name, self.columns[name].kind, self.columns[name].n_missing)
             for name, reason in reasons.items()
             if reason != CONSTANT_WHERE_COMPLETE
         }

@@ -35,7 +35,7 @@ _DATE = re.compile(
     rf"|\d\d?[ -]?{_MONTH}[ -]?(\d\d)?\d\d|{_MONTH} \d\d?,? \d{{4}})([ T]\d\d?:.*)?",
     re.IGNORECASE,
 )
-_GAP_MARKS = frozenset({"nan", "nat", "<na>", "na", "n/a", "#n/a", "null", "?", "."})
+_MISSING_MARKS = frozenset({"nan", "nat", "<na>", "na", "n/a", "#n/a", "null", "?", "."})
 
 # Counts the different values of a whole column, of which only a digest is at hand.
 Census = Callable[[], int] | None
@@ -113,7 +113,7 @@ def _notes_on_words(labels: list[str], name: Hashable) -> list[str]:
                 f"Column {name!r} looks like numbers followed by {unit!r}, which as text have no "
                 "order. Remove the unit and convert it with pd.to_numeric to use it as numeric."
             ]
-    if marks := [label for label in labels if label.lower() in _GAP_MARKS]:
+    if marks := [label for label in labels if label.lower() in _MISSING_MARKS]:
         return [
             f"Column {name!r} has the text {listing(marks)}, which counts as an answer. If it "
             "stands for a gap, make it missing."

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from mixdist.errors import MixdistError, counted, listing, warn
-from mixdist.table.columns import Draft, with_gap_level
+from mixdist.table.columns import Draft, with_missing_level
 from mixdist.table.duplicates import duplicate_notes
 from mixdist.table.misread import header_notes
 from mixdist.table.schema import (
@@ -40,7 +40,7 @@ def select_columns(
     Columns are settled before rows, so that one which is left out decides no row's fate.
     """
     if missing == "level":
-        drafts = [draft if draft.left_out else with_gap_level(draft) for draft in drafts]
+        drafts = [draft if draft.left_out else with_missing_level(draft) for draft in drafts]
     if not keeps_constant and any(each.column.varies and not each.left_out for each in drafts):
         drafts = [
             draft if draft.left_out or draft.column.varies else replace(draft, left_out=CONSTANT)
@@ -57,7 +57,7 @@ def without_constants(table: Table) -> Table:
     """Leave out the columns that have one value in the rows that take part, and say so."""
     drops_rows = table.schema.missing == "drop"
     reasons = {
-        column.name: CONSTANT_WHERE_COMPLETE if drops_rows and column.gaps else CONSTANT
+        column.name: CONSTANT_WHERE_COMPLETE if drops_rows and column.n_missing else CONSTANT
         for column in table.schema.used
         if not column.varies
     }

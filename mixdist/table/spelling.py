@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from mixdist.errors import MixdistError, listing
-from mixdist.table.labels import GAP, Labelled
+from mixdist.table.labels import MISSING, Labelled
 
 UNKNOWN = -2
 
@@ -36,7 +36,7 @@ def merge_spellings(found: Labelled, name: Hashable) -> tuple[Labelled, list[str
 
     levels = [_commonest(counts, name) for counts in spellings.values()]
     code_of = {key: code for code, key in enumerate(spellings)}
-    codes = [code_of.get(key, GAP) for key in keys]
+    codes = [code_of.get(key, MISSING) for key in keys]
     return found.recoded(codes, levels), respelling_notes(name, found.labels, codes, levels)
 
 
@@ -66,7 +66,7 @@ def match_levels(labels: Sequence[Any], levels: Sequence[Any], *, digits: bool) 
         if label in exact:
             return exact[label]
         text = tidy(str(label))
-        return tidied.get(text, folded.get(text.casefold(), UNKNOWN)) if text else GAP
+        return tidied.get(text, folded.get(text.casefold(), UNKNOWN)) if text else MISSING
 
     return [match(label) for label in labels]
 

@@ -3,41 +3,28 @@
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, Protocol, TypeVar, cast
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mixdist.arrays import Bools, Floats, Ints
+from mixdist.arrays import Bools, Ints
+from mixdist.engine.backend import IN_MEMORY, Backend
+from mixdist.table.alignment import by_row
 from mixdist.table.cells import Cells
-from mixdist.table.distribution import Distribution, distribution_of, thinned
+from mixdist.table.distribution import Distribution, distribution_of, quantile_sketch
 from mixdist.table.schema import Schema
-from mixdist.table.weights import by_row
+from mixdist.table.weights import RowWeights
 
-Found = TypeVar("Found")
 ByRow = TypeVar("ByRow", pd.Series, pd.DataFrame, NDArray[Any])
 
 _ALL = slice(None)
 
 
-class Parts(Protocol):
-    """A table that is too large to hold, of which so many `rows` take part."""
-
-    @property
-    def rows(self) -> int: ...
-
-    def total(self, function: Callable[[Cells, Floats], Any]) -> Any:
-        """The sum over its parts of a function of cells and weights."""
-
-    def total_beside(self, function: Callable[..., Any], others: list[Hashable]) -> Any:
-        """The same for a function of cells, weights, copies and a frame with the `others`."""
-
-
 @dataclass(frozen=True, eq=False)
 class Excluded:
-    """The user's rows that take no part: those of weight 0, the empty and the dropped.
+    """The user's rows that take no part: those of weight 0, empty ones and deleted ones.
 
     `index` and `takes_part` cover all the user's rows. `cells` are read as new rows are.
     """
@@ -49,38 +36,25 @@ class Excluded:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A private, encoded copy of those of the user's rows that take part.
+    """A checked, private copy of the rows that take part, with all that is known of the columns.
 
-    A row stands for `copies` rows and has the total weight `weights`, which is positive.
-    `is_weighted` says that sampling weights differ between rows. If the table lies in `parts`, the
-    schema and the numeric `distributions` are those of the whole, and the rows here are a sample
-    whose weights add up to the whole's.
+    `n_rows` counts those rows, repeats included. On Dask, it, the `schema` and the numeric
+    `distributions` are those of the whole table, while `cells` and `weights` are those of a sample.
     """
 
     schema: Schema
     cells: Cells
-    weights: Floats
-    copies: Floats
-    is_weighted: bool
+    weights: RowWeights
+    n_rows: int
     column_weights: Mapping[Hashable, float]
     truth: pd.Series | None = None
     notes: tuple[str, ...] = ()
     excluded: Excluded | None = None
     frame: pd.DataFrame | None = None  # the user's own table, for the columns that took no part
-    parts: Parts | None = None
+    backend: Backend = IN_MEMORY
     distributions: Mapping[Hashable, Distribution] = field(default_factory=dict)
-    _outlines: dict[Hashable, Distribution] = field(default_factory=dict)
+    _sketches: dict[Hashable, Distribution] = field(default_factory=dict)
     _shared: list[dict[Hashable, Any]] = field(default_factory=list)
-
-    @cached_property
-    def is_plain(self) -> bool:
-        """Whether every weight is 1."""
-        return bool((self.weights == 1).all())
-
-    @property
-    def rows(self) -> int:
-        """How many rows take part, repeats included."""
-        return self.parts.rows if self.parts else int(self.copies.sum())
 
     @property
     def whole_index(self) -> pd.Index:
@@ -116,7 +90,7 @@ class Table:
             self.whole_index, columns, self.interleaved(own.kept, others.kept), others.unseen
         )
 
-    def beside(self, given: Any, argument: str) -> pd.Series:
+    def auxiliary(self, given: Any, argument: str) -> pd.Series:
         """A column's name, a Series or an array, as one value for each row that takes part."""
         assert self.frame is not None
         return self.taking_part(by_row(self.frame, given, argument))
@@ -130,13 +104,10 @@ class Table:
         finally:
             self._shared.clear()
 
-    def shared(self, key: Hashable, compute: Callable[[], Found]) -> Found:
-        """What `compute` gives, worked out only once for each key while the table is sharing."""
-        if not self._shared:
-            return compute()
-        if key not in self._shared[0]:
-            self._shared[0][key] = compute()
-        return cast(Found, self._shared[0][key])
+    @property
+    def memo(self) -> dict[Hashable, Any]:
+        """The cache of `memoized` functions. It keeps nothing unless the table is `sharing`."""
+        return self._shared[0] if self._shared else {}
 
     def column_weight(self, name: Hashable) -> float:
         """The weight of one column in a distance."""
@@ -146,21 +117,21 @@ class Table:
         """The distinct values of a numeric column, rising, and the weight of each."""
         if rows is _ALL and name in self.distributions:
             return self.distributions[name]
-        weights = None if self.is_plain else self.weights[rows]
+        weights = None if self.weights.is_unit else self.weights.total[rows]
         found = distribution_of(self.cells.columns[name][rows], weights)
-        if rows is _ALL and name not in self._outlines:
-            self._outlines[name] = thinned(*found)
+        if rows is _ALL and name not in self._sketches:
+            self._sketches[name] = quantile_sketch(*found)
         return found
 
-    def outline(self, name: Hashable) -> Distribution:
-        """The distribution thinned to some thousands of quantiles, which is cheap to keep."""
-        if name not in self._outlines:
-            self._outlines[name] = thinned(*self.distribution(name))
-        return self._outlines[name]
+    def sketch(self, name: Hashable) -> Distribution:
+        """A numeric column's distribution as some thousands of quantiles, cheap to keep."""
+        if name not in self._sketches:
+            self._sketches[name] = quantile_sketch(*self.distribution(name))
+        return self._sketches[name]
 
-    def total(self, function: Callable[[Cells, Floats], Any]) -> Any:
+    def total(self, function: Callable[[Cells, RowWeights], Any]) -> Any:
         """The sum of a function of cells and weights over the whole table, wherever it lies."""
-        return self.parts.total(function) if self.parts else function(self.cells, self.weights)
+        return self.backend.total(function, (self.cells, self.weights))
 
     def without(self, reasons: Mapping[Hashable, str], *notes: str) -> "Table":
         """The same table with more columns left out, and notes that say so."""

@@ -1,64 +1,61 @@
-"""Values given by row beside the table, and the three kinds of weights."""
+"""The three kinds of weights: sampling and frequency weights of rows, and those of columns."""
 
 import math
 import numbers
 from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mixdist.arrays import Bools, Floats
+from mixdist.arrays import Bools, Floats, Ints
 from mixdist.errors import MixdistError, counted
 from mixdist.limits import MAX_TOTAL_COUNT
+from mixdist.table.alignment import by_row, names_column
 from mixdist.table.dtypes import plain_series
 from mixdist.table.quantities import read_quantities
 from mixdist.table.roles import find_column
 
 
-def names_column(given: object) -> bool:
-    """Whether `given` is meant as a column's name rather than as one value for each row."""
-    return given is not None and (isinstance(given, tuple) or not pd.api.types.is_list_like(given))
+@dataclass(frozen=True, eq=False)
+class RowWeights:
+    """The frequency and sampling weights of some rows, as two (n_rows,) arrays.
 
+    A row stands for `freq` repeated rows, and has the weight `total` for all of them together.
+    Sampling weights are scaled to average 1 over the repeats. `is_weighted` says that they differ.
+    """
 
-def by_row(frame: pd.DataFrame, given: Any, argument: str) -> pd.Series:
-    """A column's name, a Series aligned by index, or an array, as one value for each row."""
-    if names_column(given):
-        series: pd.Series = frame[find_column(frame, given, f"{argument}=")]
-        return series
-    return aligned(frame.index, given, argument)
+    total: Floats
+    freq: Floats
+    is_weighted: bool
 
+    @classmethod
+    def of(cls, sampling: Floats | None, freq: Floats) -> "RowWeights":
+        """From sampling weights on any scale, or None if there are none."""
+        if sampling is None:
+            return cls(freq, freq, False)
+        own = rescaled(sampling, freq)
+        return cls(own * freq, freq, bool((own != 1).any()))
 
-def aligned(index: pd.Index, given: Any, argument: str) -> pd.Series:
-    """A Series aligned by index, or an array taken by position."""
-    if not isinstance(given, pd.Series):
-        shape = given.shape if hasattr(given, "shape") else np.array(given, dtype=object).shape
-        if not shape:
-            raise MixdistError(
-                f"{argument} must be a column's name, a Series or an array, not "
-                f"{type(given).__name__}."
-            )
-        if shape != (len(index),):
-            raise MixdistError(
-                f"{argument} has shape {shape}, but the table has "
-                f"{counted(len(index), 'row')}. Give one value for each row."
-            )
-        return pd.Series(given, index=index)
-    if given.index.equals(index):
-        return given
-    if not given.index.is_unique:
-        raise MixdistError(
-            f"{argument} cannot be aligned with the table: its index repeats labels and is not "
-            f"the table's own. To match by position, pass {argument}.to_numpy()."
-        )
-    places = given.index.get_indexer(index)
-    if (places < 0).any():
-        raise MixdistError(
-            f"{argument} has no value for row {index[places < 0].tolist()[0]!r}. A Series is "
-            f"aligned by index. To match by position, pass {argument}.to_numpy()."
-        )
-    return given.iloc[places].set_axis(index)
+    def __len__(self) -> int:
+        return len(self.total)
+
+    @cached_property
+    def is_unit(self) -> bool:
+        """Whether every row counts exactly once."""
+        return bool((self.total == 1).all())
+
+    @property
+    def effective_rows(self) -> float:
+        """Kish's (1965) effective sample size: how many equal rows would be as precise."""
+        return float(1 / ((self.total / self.total.sum()) ** 2 / self.freq).sum())
+
+    def sampling(self, rows: Ints | Bools | slice = slice(None)) -> Floats:
+        """The sampling weight of each of these rows, which is that of one of its repeats."""
+        return np.asarray(self.total[rows] / self.freq[rows])
 
 
 def read_weights(frame: pd.DataFrame, given: Any, argument: str) -> Floats | None:
@@ -121,22 +118,22 @@ def counted_rows(
     return takes_part.astype(float) if frequencies is None else np.where(takes_part, frequencies, 0)
 
 
-def rescaled(sampling: Floats, copies: Floats) -> Floats:
+def rescaled(sampling: Floats, freq: Floats) -> Floats:
     """The weight of one copy of each row, such that all copies sum to their number.
 
     Weights are rounded to the finest grid on which every sum of them is exact. No count then
     depends on the order of rows or threads, and a row taken out of a count leaves no residue.
     """
-    rows = copies.sum()
-    ratios = np.where(copies > 0, sampling, 0)
+    rows = freq.sum()
+    ratios = np.where(freq > 0, sampling, 0)
     ratios /= ratios.max()
     grid = exact_grid(rows)
-    unit = rows / np.sort(ratios * copies).sum() / grid
+    unit = rows / np.sort(ratios * freq).sum() / grid
     if whole := _simple_multiple(ratios):  # round the unit alone, so that ties stay ties
         steps = np.round(ratios * whole) * np.round(unit / whole)
     else:
         steps = np.round(ratios * unit)
-    return np.where(copies > 0, np.maximum(steps, 1) * grid, 0)
+    return np.where(freq > 0, np.maximum(steps, 1) * grid, 0)
 
 
 def exact_grid(total: float) -> float:

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from mixdist.algorithms.definition import ALGORITHMS, ConfiguredAlgorithm
 from mixdist.api import fit
+from mixdist.fitting.algorithm import ALGORITHMS, ConfiguredAlgorithm
 from mixdist.results.cluster_result import ClusterResult
-from mixdist.testing.harness import require, run_checks, sample_table, with_gaps
+from mixdist.testing.harness import require, run_checks, sample_table, with_missing
 
 
 def check_algorithm(algorithm: Any, measure: Any = None) -> None:
@@ -35,7 +35,7 @@ def check_algorithm(algorithm: Any, measure: Any = None) -> None:
     every = [
         checks.gives_k_clusters,
         checks.is_repeatable,
-        checks.accepts_gaps_and_weights,
+        checks.accepts_missing_and_weights,
         checks.predicts,
         checks.finds_obvious_clusters,
     ]
@@ -61,13 +61,13 @@ class _Checks:
         again = self._fit(table.sample(frac=1, random_state=rng), 4, n_jobs=1).labels
         require(again.sort_index().equals(labels), "the same seed gives other clusters")
 
-    def accepts_gaps_and_weights(self, rng: Generator) -> None:
-        table = with_gaps(sample_table(rng, 60)[0], rng)
-        copies = rng.integers(1, 4, len(table))
-        weighted = self._fit(table, 3, freq_weights=copies).labels
-        repeated = self._fit(table.loc[table.index.repeat(copies)], 3).labels
+    def accepts_missing_and_weights(self, rng: Generator) -> None:
+        table = with_missing(sample_table(rng, 60)[0], rng)
+        freq = rng.integers(1, 4, len(table))
+        weighted = self._fit(table, 3, freq_weights=freq).labels
+        repeated = self._fit(table.loc[table.index.repeat(freq)], 3).labels
         require(
-            weighted.repeat(copies.tolist()).equals(repeated),
+            weighted.repeat(freq.tolist()).equals(repeated),
             "freq_weights differ from repeated rows",
         )
         fractional = self._fit(table, 3, weights=rng.uniform(0.05, 2, len(table)))

@@ -37,7 +37,7 @@ def sample_table(
     return table, pd.Series(cluster)
 
 
-def with_gaps(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+def with_missing(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     """About one cell in ten blanked, outside the first column, which keeps rows comparable."""
     blank = rng.random(table.shape) < 0.1
     np.fill_diagonal(blank, True)

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from mixdist.api import dist, fit, learn
 from mixdist.arrays import Floats
 from mixdist.measures.definition import MEASURES, ConfiguredMeasure
-from mixdist.testing.harness import require, run_checks, sample_table, with_gaps
+from mixdist.testing.harness import require, run_checks, sample_table, with_missing
 
 
 def check_measure(measure: Any) -> None:
@@ -32,13 +32,13 @@ def check_measure(measure: Any) -> None:
     """
     configured = MEASURES.configure(measure)
     checks, declared = _Checks(configured), configured.definition
-    by_counts = declared.needs != "rows"
+    by_counts = not declared.compares_rows
     applies = {
         checks.is_a_distance: True,
         checks.ignores_row_order: True,
         checks.counts_frequency_weights: True,
         checks.clusters: True,
-        checks.skips_gaps: not declared.coding,
+        checks.skips_missing: not declared.coding,
         checks.ignores_names_and_units: by_counts,
         checks.ignores_direction: by_counts,
         checks.ignores_order: not declared.ordered,
@@ -71,9 +71,9 @@ class _Checks:
 
     def counts_frequency_weights(self, rng: Generator) -> None:
         table = self._table(rng)
-        copies = rng.integers(1, 4, len(table))
-        weighted = learn(table, measure=self.measure, freq_weights=copies).pairwise(table)
-        repeated = learn(table.loc[table.index.repeat(copies)], measure=self.measure)
+        freq = rng.integers(1, 4, len(table))
+        weighted = learn(table, measure=self.measure, freq_weights=freq).pairwise(table)
+        repeated = learn(table.loc[table.index.repeat(freq)], measure=self.measure)
         require(_same(weighted, repeated.pairwise(table)), "freq_weights differ from repeated rows")
         fractional = dist(table, measure=self.measure, weights=rng.uniform(0.05, 2, len(table)))
         require(np.isfinite(fractional.condensed).all(), "fractional weights break it")
@@ -82,8 +82,8 @@ class _Checks:
         result = fit(self._table(rng), k=3, measure=self.measure, n_init=1)
         require(result.labels.nunique() == 3, "it does not give k clusters")
 
-    def skips_gaps(self, rng: Generator) -> None:
-        distances = dist(with_gaps(self._table(rng), rng), measure=self.measure).condensed
+    def skips_missing(self, rng: Generator) -> None:
+        distances = dist(with_missing(self._table(rng), rng), measure=self.measure).condensed
         require(np.isfinite(distances).all(), "a gap makes a distance unknown")
 
     def ignores_names_and_units(self, rng: Generator) -> None:
@@ -130,7 +130,7 @@ class _Checks:
         require(holds, "it declares triangle, but breaks the triangle inequality")
 
     def _table(self, rng: Generator) -> pd.DataFrame:
-        return sample_table(rng, 24 if self.measure.definition.needs == "rows" else 60)[0]
+        return sample_table(rng, 24 if self.measure.definition.compares_rows else 60)[0]
 
     def _square(self, table: pd.DataFrame) -> Floats:
         return learn(table, measure=self.measure).pairwise(table, table)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import mixdist as md
-from mixdist.diagnostics import examination
+from mixdist.diagnostics import suite
 from tests.algorithms.tables import counts_for, weights_for
 from tests.diagnostics.tables import clear
 
@@ -15,7 +15,7 @@ TABLE = clear(60, 4, gaps=0.1).reindex(range(61))  # the last row is empty
 
 @pytest.fixture(autouse=True)
 def _few_refits(monkeypatch):
-    monkeypatch.setattr(examination, "_SHUFFLED_COPIES", 1)
+    monkeypatch.setattr(suite, "_SHUFFLED_COPIES", 1)
 
 
 def examined(table, **keywords):
@@ -64,7 +64,7 @@ def test_rows_of_weight_zero_change_nothing():
 
 
 def test_a_sample_does_not_depend_on_row_order(monkeypatch):
-    monkeypatch.setattr(examination, "RESAMPLED_ROWS", 40)
+    monkeypatch.setattr(suite, "RESAMPLED_ROWS", 40)
     assert_same(examined(TABLE, k=3), examined(TABLE[::-1], k=3))
 
 

@@ -99,8 +99,8 @@ def test_sampled_widths_are_close_and_say_so(monkeypatch):
     table.loc[:3, "x0"] += 500
     result = md.fit(table, k=4, algorithm=md.algorithm("kpt", scale=False))
     exact = result.silhouette()
-    monkeypatch.setattr(silhouette, "EXACT_ROWS", 1000)
-    monkeypatch.setattr(silhouette, "SAMPLE_ROWS", 500)
+    monkeypatch.setattr(silhouette, "EXACT_SILHOUETTE_ROWS", 1000)
+    monkeypatch.setattr(silhouette, "SILHOUETTE_ROWS", 500)
     sampled = result.silhouette()
 
     assert result.sizes[3] == 4

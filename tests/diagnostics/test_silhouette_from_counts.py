@@ -14,7 +14,7 @@ MEASURES = ["gower", "hamming", "goodall"]
 
 def without_distances(result, monkeypatch):
     monkeypatch.delattr(Distance, "scan")
-    monkeypatch.setattr(silhouette, "EXACT_ROWS", 10)
+    monkeypatch.setattr(silhouette, "EXACT_SILHOUETTE_ROWS", 10)
     widths = result.silhouette()
     assert widths.name == "silhouette"
     return widths

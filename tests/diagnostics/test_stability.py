@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import mixdist as md
-from mixdist.diagnostics import examination, stability
+from mixdist.diagnostics import stability, suite
 from tests.diagnostics.tables import clear, shuffled
 
 SINGLE = md.algorithm("hclust", linkage="single")
@@ -81,7 +81,7 @@ def test_only_real_clusters_exceed_their_baselines():
 
 def test_a_sample_is_declared(monkeypatch):
     assert "sampled_rows" not in md.fit(clear(), k=3, n_init=1).stability(runs=1)
-    monkeypatch.setattr(examination, "RESAMPLED_ROWS", 100)
+    monkeypatch.setattr(suite, "RESAMPLED_ROWS", 100)
     result = md.fit(clear(), k=3, n_init=1)
     assert result.stability(runs=1)["sampled_rows"].tolist() == [100] * 3
     assert result.prediction_strength(runs=1)["sampled_rows"] == 100

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal, assert_series_equal
 
 import mixdist as md
-from mixdist.distributed import reading, summaries
+from mixdist.distributed import columns, reading
 from mixdist.table import distribution
 
 ALGORITHMS = md.list_algorithms()
@@ -40,7 +40,7 @@ LEVELS = "group ~ . - age"
 
 @pytest.fixture(autouse=True)
 def _sample_in_earnest(monkeypatch):
-    monkeypatch.setattr(reading, "SAMPLED_ROWS", 400)
+    monkeypatch.setattr(reading, "DASK_ROWS", 400)
     with dask.config.set(scheduler="synchronous"):
         yield
 
@@ -112,7 +112,7 @@ def test_scores_and_likelihood_equal_those_in_memory(parts):
 
 def test_cuts_from_quantiles_are_close(parts, monkeypatch):
     monkeypatch.setattr(distribution, "QUANTILES", 200)
-    monkeypatch.setattr(summaries, "_MOST_NUMBERS", 200)
+    monkeypatch.setattr(columns, "_MOST_NUMBERS", 200)
     spread, whole = (md.learn(t, "~ age + size") for t in (parts, TABLE))
     assert_allclose(spread.levels("age"), whole.levels("age"), atol=0.01)
     ends = [learned.levels("age").index for learned in (spread, whole)]
@@ -120,7 +120,7 @@ def test_cuts_from_quantiles_are_close(parts, monkeypatch):
 
 
 def test_identifiers_are_left_out(monkeypatch):
-    monkeypatch.setattr(summaries, "_MOST_NUMBERS", 200)
+    monkeypatch.setattr(columns, "_MOST_NUMBERS", 200)
     table = TABLE.assign(number=range(len(TABLE)), name=[f"p{n}" for n in range(len(TABLE))])
     with pytest.warns(md.MixdistWarning, match="'number', 'name'"):
         md.learn(dd.from_pandas(table, npartitions=3))
@@ -184,7 +184,7 @@ def test_sampled_rows_are_not_taken_for_repeats():
 
 @pytest.mark.parametrize("missing", ["skip", "drop", "level"])
 def test_columns_are_chosen_and_notes_are_given_as_in_memory(missing, monkeypatch):
-    monkeypatch.setattr(summaries, "_MOST_NUMBERS", 200)
+    monkeypatch.setattr(columns, "_MOST_NUMBERS", 200)
     rows = np.arange(len(TABLE))
     table = TABLE.assign(
         household_id=rows % 1000,
@@ -208,7 +208,7 @@ def test_columns_are_chosen_and_notes_are_given_as_in_memory(missing, monkeypatc
     ("value", "keywords"), [(np.inf, {}), (np.nan, {"missing": "raise"})], ids=["inf", "gap"]
 )
 def test_an_error_names_the_row_as_in_memory(value, keywords, monkeypatch):
-    monkeypatch.setattr(summaries, "_MOST_NUMBERS", 200)
+    monkeypatch.setattr(columns, "_MOST_NUMBERS", 200)
     table = pd.DataFrame({"x": np.sqrt(np.arange(3000.0))})
     table.loc[[1400, 2900], "x"] = value
     messages = []

@@ -54,7 +54,7 @@ def outputs(result, new, skipped=RESAMPLING, path=""):
 def parts(value):
     """The parts of a compound value by name, or None."""
     if isinstance(value, Summary):
-        return {"outline": value.outline}
+        return {"document": value.document}
     if dataclasses.is_dataclass(value):
         return vars(value)
     if isinstance(value, list | tuple):

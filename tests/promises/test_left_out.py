@@ -42,12 +42,12 @@ def reduced(value, drawn, name=""):
     if isinstance(value, dict):
         return {key: reduced(each, drawn, key) for key, each in value.items()}
     if isinstance(value, Summary):
-        outline = value.outline
+        document = value.document
         facts = [
-            (fact, re.sub(", with .* missing values?", "", text)) for fact, text in outline.facts
+            (fact, re.sub(", with .* missing values?", "", text)) for fact, text in document.facts
         ]
-        sections = [each for each in outline.sections if each.title != "Columns"]
-        return [outline.title, facts, sections, without_mentions(outline.notes)]
+        sections = [each for each in document.sections if each.title != "Columns"]
+        return [document.title, facts, sections, without_mentions(document.notes)]
     if dataclasses.is_dataclass(value):
         return reduced(vars(value), drawn)
     if name.endswith("notes"):

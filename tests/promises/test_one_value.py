@@ -56,16 +56,16 @@ def check_labels(result, drawn, labels):
             assert line.count == pytest.approx(inside[cells == line.level].sum())
 
     classes = pd.crosstab(rows["class"].to_numpy(), labels, weights, aggfunc="sum").fillna(0)
-    shown = next(s for s in result.summary().outline.sections if s.title.startswith("Known"))
+    shown = next(s for s in result.summary().document.sections if s.title.startswith("Known"))
     assert_shown(np.ravel([row[1:] for row in shown.rows]), classes.to_numpy().ravel(), 1)
     assert_same(result.score("class"), result.score())
 
 
 def check_tables(result):
     """The summary, glance, tidy and criteria against each other and the attributes."""
-    outline, glance, tidy = result.summary().outline, result.glance().iloc[0], result.tidy()
-    facts = {fact: text.replace(", ", " ").split() for fact, text in outline.facts}
-    sections = {each.title: np.array(each.rows) for each in outline.sections}
+    document, glance, tidy = result.summary().document, result.glance().iloc[0], result.tidy()
+    facts = {fact: text.replace(", ", " ").split() for fact, text in document.facts}
+    sections = {each.title: np.array(each.rows) for each in document.sections}
     shared = [name for name in glance.index if not callable(getattr(result, name, callable))]
     shared.remove("columns")  # there a number, and here a table
     assert_same(dict(glance[shared]), {name: getattr(result, name) for name in shared})
@@ -75,7 +75,7 @@ def check_tables(result):
     assert tidy["share"] @ tidy["silhouette"] == pytest.approx(glance["silhouette"])
     assert glance["columns"] == result.columns["used"].sum()
 
-    assert outline.notes == result.notes
+    assert document.notes == result.notes
     counts = {"Rows": "rows", "Columns": "columns", "Clusters": "k", "Seed": "seed"}
     assert [int(facts[fact][0]) for fact in counts] == glance[list(counts.values())].tolist()
     assert float(facts["Objective"][0].replace(",", "")) == pytest.approx(result.objective, 1e-5)
@@ -145,7 +145,7 @@ def test_diagnostics_and_the_chosen_k(name):
     drawn = draw(f"diagnostics {name}")
     result = fit(drawn, **FITS[name])
     found, stability = result.diagnostics(1), result.stability(1)
-    shown = dict(result.summary().outline.facts)["Silhouette"].replace("(", "").split()
+    shown = dict(result.summary().document.facts)["Silhouette"].replace("(", "").split()
     assert_shown(shown[:2], found.loc["silhouette", ["observed", "shuffled"]])
     assert_allclose(found.loc["jaccard"].iloc[:2], stability[["jaccard", "shuffled"]].mean())
     assert_allclose(found.loc["prediction_strength"].iloc[:2], result.prediction_strength(1))
@@ -195,9 +195,9 @@ def test_compare():
         assert_allclose(comparison.agreement.iloc[line], agreements)
     best = table[table["algorithm"] == "pam"].set_index("measure")["fit"].idxmax()
     assert comparison.recommendation["measure"].tolist() == [best]
-    outline = comparison.summary().outline
-    assert outline.notes == comparison.notes
-    shown = {row[0]: row for section in outline.sections for row in section.rows}
+    document = comparison.summary().document
+    assert document.notes == comparison.notes
+    shown = {row[0]: row for section in document.sections for row in section.rows}
     shown = np.array([shown[name] for name in table["measure"].fillna("(none)")])
     assert_shown(shown[:, [1, 3, 4, 5]].ravel(), np.ravel(table[["fit", "ca", "ari", "nmi"]]))
     assert_shown(shown[:, 2], table["stability"], 2)

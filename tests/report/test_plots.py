@@ -10,7 +10,8 @@ from matplotlib.text import Text
 from scipy.spatial.distance import pdist
 
 import mixdist as md
-from mixdist.diagnostics.sketch import Sketch
+from mixdist.diagnostics import silhouette, suite
+from mixdist.results.snapshot import Snapshot
 
 
 def texts(ax):
@@ -80,10 +81,14 @@ def test_silhouettes_are_as_thick_as_the_weights(result):
     assert cluster == 2
 
 
-def test_a_whole_sketch_has_the_exact_silhouettes(survey):
-    result = md.fit(survey, k=9, algorithm="hclust")
-    widths = Sketch.of(result._fit, 100, 0).widths()["width"]
-    np.testing.assert_allclose(np.sort(widths), np.sort(result.silhouette()), atol=1e-12)
+def test_silhouettes_of_a_sample_average_to_the_means_shown(survey, monkeypatch):
+    monkeypatch.setattr(silhouette, "SILHOUETTE_ROWS", 10)
+    monkeypatch.setattr(suite, "RESAMPLED_ROWS", 25)
+    result = md.fit(survey, k=3, algorithm="pam")
+    drawn = [patch.get_data() for patch in result.plot("silhouette").patches]
+    assert sum(len(each.values) for each in drawn) <= 25
+    means = [np.average(each.values, weights=np.abs(np.diff(each.edges))) for each in drawn]
+    np.testing.assert_allclose(means, result.tidy()["silhouette"])
 
 
 def test_a_map_of_a_plane_keeps_its_distances():
@@ -107,7 +112,7 @@ def test_samples_say_so_and_keep_a_tiny_cluster():
 
 def test_the_deciding_criterion_is_drawn_beside_its_baseline(survey, monkeypatch):
     criteria = {"gap": [1, 3], "gap_shuffled": [0.5, 0.7], "objective": [9, 8], "other": [4, 5]}
-    monkeypatch.setattr(md.ClusterResult, "criteria", pd.DataFrame(criteria, [2, 3]))
+    monkeypatch.setattr(Snapshot, "criteria", pd.DataFrame(criteria, [2, 3]))
     result = md.fit(survey, k=3, n_init=1)
     observed, shuffled, chosen = result.plot("k").lines
     assert (list(observed.get_ydata()), list(shuffled.get_ydata())) == ([1, 3], [0.5, 0.7])

@@ -78,6 +78,6 @@ def test_times_and_bins_are_short():
 
 def test_distances_are_summarized():
     table = pd.DataFrame({"x": [-8, -3, 0, None], "y": [None, None, None, "a"]})
-    outline = md.dist(table, measure="gower").summary().outline
-    assert ("Rows", "4 (6 pairs, of which 3 share no column)") in outline.facts
-    assert outline.sections[0].rows == [["", "0.375", "0.5", "0.625", "0.8125", "1", "0.6667"]]
+    document = md.dist(table, measure="gower").summary().document
+    assert ("Rows", "4 (6 pairs, of which 3 share no column)") in document.facts
+    assert document.sections[0].rows == [["", "0.375", "0.5", "0.625", "0.8125", "1", "0.6667"]]

@@ -105,7 +105,7 @@ def add_weighted_lines(lines: Floats, labels: Ints, weights: Floats, totals: Flo
 
 
 @kernel
-def add_absolute_gaps(
+def add_absolute_differences(
     values: Floats,
     order: Ints,
     members: tuple[Ints, int, Floats],

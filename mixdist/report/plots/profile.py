@@ -80,19 +80,19 @@ def plot_profile(
     groups: dict[Any, pd.DataFrame] = dict(iter(profile.groupby("column", sort=False)))
     stacks = {name: _stack(groups[name], levels[name], clusters) for name in names}
 
-    def heights(space: float) -> Floats:
+    def scores(space: float) -> Floats:
         keys = [stack.key_lines(space) if stack else 0 for stack in stacks.values()]
         return np.array([0.9 * key + len(clusters) + 2.8 for key in keys])
 
     def fitting(space: float, high: float) -> int:
-        fit = heights(space).cumsum() * _LINE + _FRAME <= high
+        fit = scores(space).cumsum() * _LINE + _FRAME <= high
         return len(names) if columns else max(int(fit.sum()), 1)
 
-    wanted = heights(WIDTH - _MARGIN)[: fitting(WIDTH - _MARGIN, page)]
+    wanted = scores(WIDTH - _MARGIN)[: fitting(WIDTH - _MARGIN, page)]
     ax = canvas(WIDTH, wanted.sum() * _LINE + _FRAME)
     space, high = room(ax)[0] - _MARGIN, room(ax)[1]
     names = names[: fitting(space, high + 0.05)]
-    ends = heights(space)[: len(names)].cumsum()
+    ends = scores(space)[: len(names)].cumsum()
     size = SMALL * float(np.clip((high - _FRAME) / ends[-1] / _LINE, 0.5, 1))
 
     drawn = [stack for name in names if (stack := stacks[name])]

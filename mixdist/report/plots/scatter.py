@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 
-from mixdist.diagnostics.sketch import Scaling
+from mixdist.diagnostics.cluster_map import ClusterMap
 from mixdist.report.formats import percent
 from mixdist.report.plots import colors
 from mixdist.report.plots.canvas import WIDTH, Canvas, finish, legend_beside, write
@@ -16,7 +16,7 @@ from mixdist.report.plots.canvas import WIDTH, Canvas, finish, legend_beside, wr
 _MOST_IN_LEGEND = 16
 
 
-def plot_map(canvas: Canvas, scaling: Scaling, distance: str) -> Axes:
+def plot_map(canvas: Canvas, scaling: ClusterMap, distance: str) -> Axes:
     """Both axes have one scale, so that distances on the page are those of the scaling."""
     ax, points = canvas(WIDTH, 5.4), scaling.points
     usual = float(np.clip(9000 / len(points), 12, 40))

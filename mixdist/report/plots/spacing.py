@@ -8,8 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.markers import TICKDOWN, TICKUP
 from matplotlib.ticker import PercentFormatter
 
-from mixdist.arrays import Floats
-from mixdist.measures.counts import divide
+from mixdist.arrays import Floats, divide
 from mixdist.report.formats import label
 from mixdist.report.lettering import shorten
 from mixdist.report.plots import colors

@@ -1,0 +1,1 @@
+"""Encoders, which turn a table's cells into the codes and scaled numbers of the engine."""

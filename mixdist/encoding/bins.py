@@ -1,0 +1,97 @@
+"""The encoder that cuts a numeric column into bins."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from mixdist.arrays import IN_CACHE, Floats, Ints, blocks, edges_below
+from mixdist.table.distribution import is_individual, skew_sign
+from mixdist.table.dtypes import plain_label
+from mixdist.table.schema import Column
+from mixdist.table.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class BinEncoder:
+    """A numeric column as ordered bins, each from one of the `lows` to one of the `highs`.
+
+    A value above one of the `edges` belongs to a later bin.
+    """
+
+    column: Column
+    lows: Floats
+    highs: Floats
+    counts: Floats
+    edges: Floats
+
+    @classmethod
+    def of(cls, table: Table, column: Column, bins: int) -> "BinEncoder":
+        """Cut at mid-ranks, so that neither skew nor an outlier can flatten the column."""
+        return cls.cut(column, *table.distribution(column.name), bins)
+
+    @classmethod
+    def cut(cls, column: Column, values: Floats, counts: Floats, bins: int) -> "BinEncoder":
+        """The same, given the distinct values and their weights."""
+        skew = skew_sign(values, counts)
+        firsts = _bin_openers(counts, bins, skew) if len(values) > bins else np.arange(len(values))
+        lasts = np.append(firsts[1:], len(values)) - 1
+        lows, highs = values[firsts], values[lasts]
+        edges = edges_between(lows, highs)
+        # A new value halfway between two bins goes against the skew, or else towards the middle.
+        goes_up = skew < 0 if skew else 2 * np.arange(1, len(firsts)) < len(firsts)
+        edges = np.where(goes_up, np.maximum(np.nextafter(edges, -np.inf), highs[:-1]), edges)
+        if len(values) > bins:  # bins meet at their edge, and not at a person's value
+            private = is_individual(values, counts)
+            moved = private[lasts[:-1]] | private[firsts[1:]]
+            is_whole = (np.append(lows, highs) % 1 == 0).all()
+            below = np.floor(edges) if is_whole else edges
+            highs[:-1][moved] = below[moved]
+            lows[1:][moved] = np.maximum(below + is_whole, np.nextafter(below, np.inf))[moved]
+        return cls(column, lows, highs, np.add.reduceat(counts, firsts), edges)
+
+    @property
+    def merges(self) -> bool:
+        """Whether any bin holds more than one value."""
+        return bool((self.lows < self.highs).any())
+
+    @property
+    def levels(self) -> tuple[Any, ...]:
+        """Intervals, or the values themselves if each has a bin of its own."""
+        lows, highs = (self.column.unit.restore(ends).tolist() for ends in (self.lows, self.highs))
+        if not self.merges:
+            return tuple(map(_bin_end, lows))
+        return tuple(
+            pd.Interval(_bin_end(low), _bin_end(high), "both")
+            for low, high in zip(lows, highs, strict=True)
+        )
+
+    def encode(self, cells: NDArray[Any], out: Ints) -> None:
+        """Write the bin of the nearest fitted value."""
+        for block in blocks(len(cells), IN_CACHE):
+            out[block] = edges_below(self.edges, cells[block])
+        out[np.isnan(cells)] = len(self.counts)
+
+
+def _bin_openers(counts: Floats, bins: int, skew: int) -> Ints:
+    """The first value of each bin: the first whose mid-rank reaches that bin's share."""
+    running, steps = counts.cumsum(), np.arange(1, bins)
+    mid_ranks = (running - counts / 2) * (bins / running[-1])
+    # With no skew, a value on an edge goes towards the middle, and one at the middle stays alone.
+    ways = np.full(bins - 1, skew) if skew else np.sign(bins - 2 * steps)
+    up, down = steps[ways >= 0], steps[ways <= 0]
+    firsts = np.unique(mid_ranks.searchsorted(np.concatenate([[0], up - 1e-11, down + 1e-11])))
+    return firsts[firsts < len(counts)]
+
+
+def _bin_end(value: Any) -> Any:
+    """As a plain label, but pandas has no index for intervals of whole numbers beyond 64 bits."""
+    return value if isinstance(value, float) and abs(value) >= 2**63 else plain_label(value)
+
+
+def edges_between(lows: Floats, highs: Floats) -> Floats:
+    """Halfway between each two bins, and below the upper one even if no float lies between."""
+    below, above = highs[:-1], lows[1:]
+    return np.asarray(np.minimum(below + (above - below) / 2, np.nextafter(above, -np.inf)))

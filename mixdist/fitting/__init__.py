@@ -1,0 +1,1 @@
+"""What every algorithm is given and returns, and the one way to run it: `Method.fit`."""

@@ -1,0 +1,179 @@
+"""One finished clustering of a table, numbered as the user sees it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mixdist.arrays import Floats, Ints
+from mixdist.encoding.encoder import Encoder
+from mixdist.engine.costs import Costs
+from mixdist.engine.partition import Partition
+from mixdist.engine.rows import Rows
+from mixdist.fitting.algorithm import Clustering, ConfiguredAlgorithm, Deferred, DeferredByRow
+from mixdist.fitting.predictor import NO_LABEL, Predictor
+from mixdist.fitting.problem import Problem
+from mixdist.table.frames import trimmed
+
+
+def by_falling_size(sizes: Floats | Ints, labels: Ints) -> Ints:
+    """The clusters from largest to smallest. Of equal ones, that of the earlier row comes first.
+
+    The rows are in canonical order, so one partition has one numbering however it was found.
+    """
+    firsts = np.full(len(sizes), len(labels))
+    if len(np.unique(sizes)) < len(sizes):
+        occurring, places = np.unique(labels, return_index=True)
+        firsts[occurring] = places
+    return np.lexsort((firsts, -sizes))
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """One algorithm's solution for one k, mapped back to the table's rows.
+
+    Clusters are renumbered by falling size. `clustering`, `costs` and `own_centers` keep the
+    algorithm's own numbers, by which ties between centers are broken.
+    """
+
+    problem: Problem
+    algorithm: ConfiguredAlgorithm
+    k: int
+    seed: int
+    clustering: Clustering
+    costs: Costs
+    own_centers: Rows
+
+    @property
+    def has_given_starts(self) -> bool:
+        """Whether the user gave the starting rows."""
+        return isinstance(self.algorithm.options.get("init"), pd.DataFrame)
+
+    @cached_property
+    def _own_sizes(self) -> Floats:
+        if self.problem.table.backend.is_distributed and self.clustering.sizes is not None:
+            return self.clustering.sizes
+        return np.bincount(self.clustering.labels, self.problem.weights, self.k).astype(float)
+
+    @cached_property
+    def order(self) -> Ints:
+        """The algorithm's number for each of the user's."""
+        if self.has_given_starts:  # no chance is involved, and their order settles ties
+            return np.argsort(-self._own_sizes, stable=True)
+        return by_falling_size(self._own_sizes, self.clustering.labels)
+
+    @cached_property
+    def _numbering(self) -> Ints:
+        return np.append(self.order.argsort(), NO_LABEL).astype(np.int16)
+
+    @property
+    def sizes(self) -> Floats:
+        """The weight in each cluster."""
+        return self._own_sizes[self.order]
+
+    @cached_property
+    def distinct_labels(self) -> Ints:
+        """The cluster of each distinct row."""
+        return self.renumbered(self.clustering.labels)
+
+    @cached_property
+    def labels(self) -> Ints:
+        """The cluster of each row that takes part, or NO_LABEL."""
+        return np.append(self.distinct_labels, np.int16(NO_LABEL)).take(self.problem.inverse)
+
+    @cached_property
+    def whole_labels(self) -> Ints:
+        """The cluster of each of the user's rows. One that takes no part is labelled as if new."""
+        table = self.problem.table
+        if table.excluded is None:
+            return self.labels
+        others = self.predictor.label(table.excluded.cells, self.problem.workers)
+        return table.interleaved(self.labels, others)
+
+    @cached_property
+    def positions(self) -> Ints:
+        """Where each distinct row first occurs among all the user's."""
+        return self.problem.table.positions[self.problem.firsts]
+
+    def without_excluded(self) -> "Fit":
+        """The same fit, had the user left out the rows that take no part."""
+        cells = self.problem.table.cells
+        index = trimmed(cells.index)
+        if self.problem.table.excluded is None and index is cells.index:
+            return self  # with all that it has worked out
+        cells = replace(cells, index=index)
+        table = replace(self.problem.table, cells=cells, excluded=None)
+        return replace(self, problem=replace(self.problem, table=table))
+
+    @cached_property
+    def counts(self) -> Floats:
+        """The (n_slots, k) weight at each level in each cluster, over the whole table."""
+        problem = self.problem
+        if problem.table.backend.is_distributed:
+            partition = problem.partition(self.k)
+            partition.assign(self.costs, problem.workers)
+        else:
+            partition = Partition.of(
+                problem.encoded, problem.weights, self.clustering.labels, self.k
+            )
+        return partition.counts[:, self.order]
+
+    def with_excluded(self, encoder: Encoder, rows: Rows) -> tuple[Rows, Ints, Ints]:
+        """The distinct `rows` followed by the labelled ones that take no part, and their clusters.
+
+        Last comes the place among them of each of the user's rows, or -1 if it has no cluster.
+        """
+        table, labels = self.problem.table, self.distinct_labels
+        if table.excluded is None:
+            return rows, labels, self.problem.inverse
+        others = self.whole_labels[~table.excluded.takes_part]
+        labelled = np.flatnonzero(others >= 0)
+        places = np.where(others >= 0, len(rows) + (others >= 0).cumsum() - 1, -1)
+        rows = rows.followed_by(encoder.encode(table.excluded.cells.take(labelled)))
+        return (
+            rows,
+            np.append(labels, others[labelled]),
+            table.interleaved(self.problem.inverse, places),
+        )
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        """The frozen part of this fit that labels new rows."""
+        problem = self.problem
+        schema, sizes = problem.table.schema, problem.encoded.n_levels
+        return Predictor(
+            schema, problem.encoder, sizes, self.costs, self._numbering, self._pinned()
+        )
+
+    def _pinned(self) -> tuple[Rows, Ints] | None:
+        """The rows that the algorithm pinned or that fill a cluster alone, if they need it."""
+        labels = self.clustering.labels
+        chosen = np.flatnonzero((np.bincount(labels) == 1)[labels])
+        if self.clustering.pinned is not None:
+            chosen = np.union1d(chosen, self.clustering.pinned)
+        if not len(chosen):
+            return None
+        cheapest, _ = self.costs.cheapest(self.problem.encoded.take(chosen), self.problem.workers)
+        chosen = chosen[cheapest != labels[chosen]]
+        return (self.problem.encoded.take(chosen), labels[chosen]) if len(chosen) else None
+
+    def details(self) -> dict[str, Any]:
+        """The algorithm's own findings, by the user's numbering and the table's rows."""
+        is_distributed = self.problem.table.backend.is_distributed
+        return {
+            name: each(self) if isinstance(each, Deferred) else each
+            for name, each in self.clustering.details.items()
+            if not (is_distributed and isinstance(each, DeferredByRow))
+        }
+
+    def by_row(self, by_distinct: Any, name: str) -> pd.Series:
+        """Whole numbers by distinct row as a Series by table row, `<NA>` where it took no part."""
+        inverse = self.problem.table.interleaved(self.problem.inverse, -1)
+        array = pd.arrays.IntegerArray(np.asarray(by_distinct, np.int64)[inverse], inverse < 0)
+        return pd.Series(array, self.problem.table.whole_index, name=name)
+
+    def renumbered(self, own_labels: Ints) -> Ints:
+        """The user's numbers for the algorithm's."""
+        return self._numbering.take(own_labels)

@@ -1,0 +1,1 @@
+"""Textbook statistics on plain arrays. Nothing here knows of tables, measures or fits."""
