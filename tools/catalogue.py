@@ -10,9 +10,9 @@ from mixdist.methods import list_measures
 from mixdist.registry import Definition
 
 _PROMISES = {
-    "equal_at_zero": "equal rows are at 0",
-    "separates": "different rows are above 0",
-    "triangle": "the triangle inequality",
+    "equal_at_zero": "identical rows are at distance 0",
+    "separates": "different rows are at a positive distance",
+    "triangle": "the triangle inequality holds",
 }
 
 
@@ -23,9 +23,9 @@ def measures() -> str:
     def facts(measure: Measure) -> dict[str, str]:
         promises = [words for name, words in _PROMISES.items() if getattr(measure, name)]
         return {
-            "Understands": ", ".join(kinds[measure.name]),
-            "Combines by": measure.combine,
-            "Promises": "; ".join(promises),
+            "Kinds of column": ", ".join(kinds[measure.name]),
+            "Combining rule": measure.combine,
+            "Guaranteed properties": "; ".join(promises),
             "Column weights": "" if measure.column_weights else "not accepted",
         }
 
@@ -40,7 +40,7 @@ def algorithms() -> str:
             "Full name": algorithm.title,
             "Measure": f"`{algorithm.measure}` by default" if algorithm.measure else "takes none",
             "Column weights": "" if algorithm.column_weights else "not accepted",
-            "On Dask": "yes" if algorithm.on_dask else "no",
+            "Runs on Dask": "yes" if algorithm.on_dask else "no",
         }
 
     return _listed({each: facts(each) for each in _built_in(ALGORITHMS.all())})
