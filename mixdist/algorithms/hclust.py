@@ -105,11 +105,8 @@ def _linkage(problem: Problem, method: str) -> Floats:
 
     if len(problem) == 1:
         return np.zeros((0, 4))
-    require_memory(
-        len(problem) ** 2,
-        f"A tree of {len(problem):,} distinct rows",
-        'Use fewer rows, or an algorithm such as "pam" or "mic2mac".',
-    )
+    remedy = 'Use fewer rows, or an algorithm such as "pam" or "mic2mac".'
+    require_memory(len(problem) ** 2, f"A tree of {len(problem):,} distinct rows", remedy)
     distances = problem.distance.condensed(problem.encoded, problem.workers)
     assert problem.measure is not None
     if method in _ON_SQUARES and not problem.measure.squares:

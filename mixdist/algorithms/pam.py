@@ -1,5 +1,7 @@
 """Partitioning around medoids, by the eager swaps of FasterPAM."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -32,9 +34,9 @@ def pam(
 ) -> Clustering:
     """Choose k rows, the medoids, to minimize the sum of each row's distance to the nearest.
 
-    It accepts any measure. The starts compete on a sample, and the best is then improved on all
-    rows until no swap of a medoid helps. Past `max_rows` distinct rows that last step uses a
-    sample of at most 10,000, and a note says so. With gaps, only well-filled rows may be medoids.
+    It accepts any measure. The random starts run on a sample, and the best is then improved on all
+    rows until no swap of a medoid helps. Past `max_rows` distinct rows that last step uses a sample
+    of at most 10,000, and a note says so. Rows with many missing values may not be medoids.
     """
     check_whole("max_iter", max_iter, 1)
     notes: tuple[str, ...] = ()
@@ -53,18 +55,10 @@ def pam(
     # A medoid is at 0 from itself, though under some measures not from its copies.
     labels[medoids], least[medoids] = np.arange(k), costs.at(costs.centers, np.arange(k))
     least[medoids] *= 1 - 1 / np.maximum(problem.weights[medoids], 1)
-    return Clustering(
-        labels,
-        float(np.einsum("i,i", least, problem.weights)),
-        costs,
-        costs.centers,
-        best.converged,
-        best.passes,
-        starts=problem.n_init,
-        details={"medoids": Deferred(row_positions, medoids)},
-        notes=notes,
-        pinned=medoids,
-    )
+    objective = float(np.einsum("i,i", least, problem.weights))
+    found = Clustering(labels, objective, costs, costs.centers, best.converged, best.passes)
+    details = {"medoids": Deferred(row_positions, medoids)}
+    return replace(found, starts=problem.n_init, details=details, notes=notes, pinned=medoids)
 
 
 def row_positions(distinct: Ints, fit: Fit) -> pd.Series:
@@ -93,6 +87,5 @@ def _search(problem: Problem, k: int, rng: np.random.Generator, max_iter: int) -
 
 def _swaps(problem: Problem, k: int) -> SwapSearch:
     rows, weights = problem.encoded, problem.weights
-    return SwapSearch(
-        problem.distance, rows, weights, well_filled(rows, weights, k), problem.workers
-    )
+    candidates = well_filled(rows, weights, k)
+    return SwapSearch(problem.distance, rows, weights, candidates, problem.workers)

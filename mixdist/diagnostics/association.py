@@ -22,8 +22,8 @@ def structure_notes(table: Table) -> list[str]:
         return []
     return [
         "No structure: the columns are no more associated than when each is shuffled on its own "
-        f"(p = {p:.2f}, tested on {len(table.weights):,} rows). The data support no clusters "
-        "beyond cuts through single columns."
+        f"(p = {p:.2f}, tested on {len(table.weights):,} rows). The data support no clusters: "
+        "any that are found only divide single columns."
     ]
 
 
@@ -42,9 +42,8 @@ def independence_p(table: Table) -> float:
     rows = Rows.of(len(rows), rows.codes[kept], rows.n_levels[kept])
     is_ordered = np.array([encoder.columns[r].column.kind != "nominal" for r in kept])
 
-    chi, least, mean, variance = _among_pairs(
-        *(_chi_squares(rows) if is_unit else _weighted_chi_squares(rows, weights))
-    )
+    by_pair = _chi_squares(rows) if is_unit else _weighted_chi_squares(rows, weights)
+    chi, least, mean, variance = _among_pairs(*by_pair)
     if not len(chi):
         return np.nan
     greatest = len(chi) * gamma_tail(least, mean, variance)
@@ -80,7 +79,7 @@ def _rare_together(rows: Rows, weights: Floats) -> float:
         line[present] = own - np.average(own, weights=weights[present])
     products = weights * (rarities.sum(axis=0) ** 2 - (rarities**2).sum(axis=0))
     shrunk = shrinkage(*(np.asarray(np.sum(weights**m)) for m in (1, 2, 3)))
-    # Equally common levels leave only rounding, which must not pass for a spread.
+    # Equally common levels leave only rounding, which must not pass for a variance.
     return float(ndtr(-products.sum() * np.sqrt(shrunk / (products @ products + 1e-12))))
 
 
@@ -97,15 +96,15 @@ def _trends(rows: Rows, columns: Ints, weights: Floats) -> tuple[Floats, Floats,
     total, fourth = present @ present.T, np.outer(kurtoses, kurtoses)
     n = np.maximum(total, _FEWEST_ROWS)
     variance = np.where((total >= _FEWEST_ROWS) & (fourth > 0), 2 + fourth / n, 0)
-    spread = n
+    null_variance = n
     if np.ptp(weights):
         # The linearized variance, or what the margins imply if heavy rows hide it by chance.
         squares = (scores * weights) ** 2
         beside = squares @ present.T
         powers = [(present * weights**m) @ present.T for m in (1, 2, 3)]
-        spread = np.maximum(squares @ (scores**2).T, divide(beside * beside.T, powers[1]))
-        spread = divide(spread, shrinkage(*powers))
-    return divide(((scores * weights) @ scores.T) ** 2, spread), np.ones_like(n), variance
+        null_variance = np.maximum(squares @ (scores**2).T, divide(beside * beside.T, powers[1]))
+        null_variance = divide(null_variance, shrinkage(*powers))
+    return divide(((scores * weights) @ scores.T) ** 2, null_variance), np.ones_like(n), variance
 
 
 def _weighted_chi_squares(rows: Rows, weights: Floats) -> tuple[Floats, Floats, Floats, Floats]:
@@ -134,11 +133,8 @@ def _chi_squares(rows: Rows) -> tuple[Floats, Floats, Floats, Floats]:
 
     levels = np.add.reduceat((margins > 0).astype(float), firsts)
     inverses = np.add.reduceat(divide(np.ones(1), margins), firsts)
-    mean, variance = permutation_moments(
-        np.maximum(total, _FEWEST_ROWS),
-        np.array([levels, levels.T]),
-        np.array([inverses, inverses.T]),
-    )
+    of_margins = np.array([levels, levels.T]), np.array([inverses, inverses.T])
+    mean, variance = permutation_moments(np.maximum(total, _FEWEST_ROWS), *of_margins)
     # Far out, two rare levels that meet by chance inflate chi-square, but not the likelihood ratio.
     least = np.minimum(chi, ratio)
     return chi, least, mean, np.where((total >= _FEWEST_ROWS) & (mean > 0), variance, 0)

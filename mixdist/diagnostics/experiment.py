@@ -37,8 +37,7 @@ class Entry:
 
     `fit` is the first run's, or None with the `reason` why there is none. `scores` has each run's
     agreement with known classes. `gains` has the predictive gain of each judged row, as its mean
-    over the runs, and `run_gains` that of each run, as its mean over the rows. `is_arbitrary` says
-    that those rows show no structure for any method to find.
+    over the runs, and `run_gains` that of each run, as its mean over the rows.
     """
 
     key: Key
@@ -48,7 +47,6 @@ class Entry:
     stability: float = np.nan
     gains: Floats = field(default_factory=lambda: np.zeros(0))
     run_gains: Floats = field(default_factory=lambda: np.zeros(0))
-    is_arbitrary: bool = False
 
 
 class Experiment:
@@ -84,12 +82,10 @@ class Experiment:
 
     def agreement(self, fits: list[Fit]) -> Floats:
         """The adjusted Rand index between each two partitions."""
-        matrix = np.ones((len(fits), len(fits)))
+        matrix, weights = np.ones((len(fits), len(fits))), self.table.weights.total
         for i, one in enumerate(fits):
             for j, other in enumerate(fits[:i]):
-                both = contingency_table(
-                    one.labels, other.labels, self.table.weights.total, one.k, other.k
-                )
+                both = contingency_table(one.labels, other.labels, weights, one.k, other.k)
                 matrix[i, j] = matrix[j, i] = adjusted_rand(both)
         return matrix
 
@@ -129,7 +125,6 @@ class Experiment:
             for each in rng.spawn(BOOTSTRAPS)
         ]
         entry.stability = float(pd.DataFrame(jaccards).mean().mean())
-        entry.is_arbitrary = bool(self.structure_notes)
         return entry
 
     @cached_property

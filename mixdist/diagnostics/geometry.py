@@ -39,7 +39,7 @@ class Geometry:
         """The algorithm's own distance if it gave one, and otherwise the measure's."""
         problem, own = fit.problem, fit.clustering.distance
         if own:
-            return cls(problem, problem.encoder, own, "the root of the cost")
+            return cls(problem, problem.encoder, own, "the square root of the cost")
         return cls.of_measure(problem)
 
     @classmethod

@@ -20,41 +20,30 @@ _PRIOR_ROWS = 2.0  # each cluster's shares lean this many rows' worth on the who
 def level_counts(fit: Fit) -> dict[ColumnEncoder, Floats]:
     """Levels by clusters for each column of a fit. An unbinned numeric one is cut by rank."""
     problem, table = fit.problem, fit.problem.table
-    rows, counts = problem.encoded, fit.counts
-    found: dict[ColumnEncoder, Floats] = {
-        encoder: counts[first : stop - 1]
-        for encoder, first, stop in zip(
-            problem.encoder.categorical, rows.slots, rows.slots[1:], strict=False
-        )
-    }
+    by_column = [each[:-1] for each in np.split(fit.counts, problem.encoded.slots[1:-1])]
+    found = dict[ColumnEncoder, Floats](zip(problem.encoder.categorical, by_column, strict=False))
     for encoder in problem.encoder.numeric:
         binned = BinEncoder.cut(encoder.column, *table.sketch(encoder.column.name), DEFAULT_BINS)
         bins = np.empty(len(table.weights), dtype=np.uint16)
         binned.encode(table.cells.columns[encoder.column.name], bins)
-        found[encoder] = contingency_table(
-            bins, fit.labels, table.weights.total, len(binned.counts) + 1, fit.k
-        )[:-1]
+        shape = len(binned.counts) + 1, fit.k
+        found[encoder] = contingency_table(bins, fit.labels, table.weights.total, *shape)[:-1]
     return {encoder: found[encoder] for encoder in problem.encoder.columns}
 
 
 def separation(counts: dict[ColumnEncoder, Floats], total: float | None = None) -> pd.DataFrame:
     """Each column's mutual information with the clusters, its share of all, and Cramer's V.
 
-    A missing value tells nothing, so information is spread over the `total` weight of all rows.
+    A missing value tells nothing, so information is divided by the `total` weight of all rows.
     """
     present = np.array([table.sum() for table in counts.values()])
     information = np.array([_information(table) for table in counts.values()])
     information *= present / (total or present.max())
-    return pd.DataFrame(
-        {
-            "share": divide(information, information.sum()),
-            "bits": information,
-            "cramers_v": [cramers_v(table) for table in counts.values()],
-        },
-        index=pd.Index(
-            [encoder.column.name for encoder in counts], name="column", tupleize_cols=False
-        ),
+    names = pd.Index([each.column.name for each in counts], name="column", tupleize_cols=False)
+    found = pd.DataFrame(
+        {"share": divide(information, information.sum()), "bits": information}, names
     )
+    return found.assign(cramers_v=[cramers_v(table) for table in counts.values()])
 
 
 def reproduced(rows: Rows, weights: Floats, labels: Ints, k: int) -> float:
@@ -71,7 +60,7 @@ def reproduced(rows: Rows, weights: Floats, labels: Ints, k: int) -> float:
 
 
 def predictive_gains(rows: Rows, weights: Floats, labels: Ints, k: int) -> Floats:
-    """For each row, the bits saved by describing it with these clusters rather than with none.
+    """Each row's gain in log-likelihood, in bits, from these clusters over a single one.
 
     The clusters are taken as a mixture within which columns are independent. Each row is left out
     of the shares that predict it, so more clusters gain only if they tell more.

@@ -31,8 +31,8 @@ def quadruples(blocks: Blocks, classes: int) -> pd.DataFrame:
         lines += [(*outer, *pair, n, sizes[outer]) for pair, n in zip(inner, above, strict=True)]
     names = ["outer_low", "outer_high", "inner_low", "inner_high", "above", "pairs"]
     table = pd.DataFrame(lines, columns=names)
-    gap = table["outer_high"] - table["outer_low"] - table["inner_high"] + table["inner_low"]
-    return table.assign(range_gap=gap, loc=table["above"] / table["pairs"])
+    excess = table["outer_high"] - table["outer_low"] - table["inner_high"] + table["inner_low"]
+    return table.assign(range_gap=excess, loc=table["above"] / table["pairs"])
 
 
 def _size_and_limit(blocks: Iterable[tuple[Floats, Floats, Floats]]) -> tuple[float, float]:

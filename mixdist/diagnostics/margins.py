@@ -17,14 +17,10 @@ def row_margins(fit: Fit) -> pd.DataFrame:
     rows, labels, places = fit.with_excluded(fit.problem.encoder, fit.problem.encoded)
     runner_up, margin, tied = _against_runner_up(fit, rows, labels)
     absent = (places < 0) | (fit.k == 1)
-    return pd.DataFrame(
-        {
-            "runner_up": pd.arrays.IntegerArray(runner_up[places], absent),
-            "margin": np.where(absent, np.nan, margin[places]),
-            "tied": tied[places] & ~absent,
-        },
-        index=fit.problem.table.whole_index,
-    )
+    second = pd.arrays.IntegerArray(runner_up[places], absent)
+    margin, tied = np.where(absent, np.nan, margin[places]), tied[places] & ~absent
+    columns = {"runner_up": second, "margin": margin, "tied": tied}
+    return pd.DataFrame(columns, fit.problem.table.whole_index)
 
 
 def tied_share(fit: Fit, size: int) -> float:

@@ -42,9 +42,7 @@ def _lines(each: ColumnSums) -> pd.DataFrame:
         means = sums[1:2] / np.where(counts > 0, counts, np.nan)
         effects = divide(means - whole[1], np.sqrt(max(whole[2] - whole[1] ** 2, 0)))
         base = column.low + column.unit.origin
-        means, overall = (
-            np.ldexp(mean, range_exponent(column)) + base for mean in (means, whole[1:2])
-        )
+        means, overall = (np.ldexp(m, range_exponent(column)) + base for m in (means, whole[1:2]))
         levels, shares, lifts = [None], nothing, nothing
     else:
         order = [a for a in column.display_order(column.levels) if sums[a].any()]
@@ -83,7 +81,7 @@ def _levels_p(each: ColumnSums, design: Design) -> float:
         return independence_in_table(each.powers[:, levels, clusters], design)
     test = Table(counts, shift_zeros=False).test_nominal_association()
     if test.df > 1 and counts.sum() > 3.5:
-        # Rare levels in small clusters spread the statistic far wider than its distribution.
+        # Rare levels in small clusters give the statistic far more variance than chi-square.
         inverses = np.array([(1 / counts.sum(axis=axis)).sum() for axis in (1, 0)])
         mean, variance = permutation_moments(counts.sum(), np.array(counts.shape), inverses)
         if variance > _TOO_SPARSE * 2 * test.df:
@@ -111,12 +109,12 @@ def _numbers_p(each: ColumnSums, design: Design) -> float:
             products = np.block([[np.diag(ones), np.diag(cross)], [np.diag(cross), np.diag(own)]])
             covariance = design.covariance(sums[:2].ravel(), products)
             return wald(sums[:2], covariance, rows[tested].sum() - 1)
-        spread = np.maximum(own - 2 * means * cross + means**2 * ones, 0)
-        variances = divide(spread / ones, shrinkage(sizes, ones, each.powers[3, 0, tested]))
+        within = np.maximum(own - 2 * means * cross + means**2 * ones, 0)
+        variances = divide(within / ones, shrinkage(sizes, ones, each.powers[3, 0, tested]))
         sizes = np.maximum(effective, 2)
     else:
         variances = np.maximum(squares - means * totals, 0) / (sizes - 1)
-    # Welch's weights are infinite for a cluster without spread, so then the variance is pooled.
+    # Welch's weights are infinite for a cluster without variance, so then it is pooled.
     pooling = "unequal" if (variances > 1e-12 * squares / sums[0]).all() else "equal"
     variances = np.maximum(variances, 1e-30 * squares.sum())
     return float(anova_generic(means, variances, sizes, use_var=pooling).pvalue)

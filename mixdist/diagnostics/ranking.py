@@ -4,17 +4,17 @@ import numpy as np
 import pandas as pd
 
 from mixdist.arrays import Floats
-from mixdist.diagnostics.experiment import Entry
+from mixdist.diagnostics.experiment import Entry, Experiment
 
 _SCORES = ["ca", "ari", "nmi"]
 _STANDARD_ERRORS = 2.5  # wider than 2, since the best of several is picked
 
 
-def comparison_table(entries: list[Entry], weights: Floats, has_truth: bool) -> pd.DataFrame:
+def comparison_table(experiment: Experiment, entries: list[Entry]) -> pd.DataFrame:
     """One row for each entry. Ranks are within one algorithm and k, where 1 is best."""
     table = pd.DataFrame([entry.key for entry in entries], columns=["measure", "algorithm", "k"])
-    groups = [table["algorithm"], table["k"]]
-    if has_truth:
+    groups, weights = [table["algorithm"], table["k"]], experiment.judged[0].weights.total
+    if experiment.table.truth is not None:
         runs = [pd.DataFrame([*entry.scores], columns=_SCORES, dtype=float) for entry in entries]
         for score in _SCORES:
             table[score] = [each[score].mean() for each in runs]
@@ -27,22 +27,22 @@ def comparison_table(entries: list[Entry], weights: Floats, has_truth: bool) -> 
     return table
 
 
-def recommendations(entries: list[Entry], table: pd.DataFrame, weights: Floats) -> pd.DataFrame:
+def recommendations(
+    experiment: Experiment, entries: list[Entry], table: pd.DataFrame
+) -> pd.DataFrame:
     """For each algorithm and k: the measure of best fit, and those within noise of it.
 
     Without structure all are tied: a lead then shows only whose arbitrary cut costs least.
     """
-    lines = []
+    lines, weights = [], experiment.judged[0].weights.total
     ran = table[table["fit"].notna() & table["measure"].notna()]
     for (algorithm, k), group in ran.groupby(["algorithm", "k"], sort=False):
-        order = (
-            group[["fit", "stability"]].round(9).sort_values(["fit", "stability"], ascending=False)
-        )
+        order = group.round(9).sort_values(["fit", "stability"], ascending=False)
         best, *others = (entries[position] for position in order.index)
         tied = [
             other.key[0]
             for other in others
-            if best.is_arbitrary or _within_noise(best, other, weights)
+            if experiment.structure_notes or _within_noise(best, other, weights)
         ]
         lines.append((algorithm, k, best.key[0], tied, bool(others) and not tied))
     return pd.DataFrame(lines, columns=["algorithm", "k", "measure", "tied_with", "is_clear"])

@@ -80,9 +80,8 @@ def silhouettes(fits: Sequence[Fit], size: int = SILHOUETTE_ROWS) -> list[Silhou
         totals = np.bincount(labels[places], weights * widths, fit.k)
         by_cluster = totals / np.where(sums.sizes > 0, sums.sizes, np.nan)
         by_row = {"width": widths, "cluster": labels[places], "weight": weights}
-        found.append(
-            Silhouette(float(totals.sum() / weights.sum()), by_cluster, by_row, is_estimate)
-        )
+        overall = float(totals.sum() / weights.sum())
+        found.append(Silhouette(overall, by_cluster, by_row, is_estimate))
     return found
 
 
@@ -153,20 +152,16 @@ def _sums_from_distances(
     problem, geometry = fits[0].problem, Geometry.of(fits[0])
     sample, weights = reference
     # Distances are added up once, by the groups of rows that are together in every clustering.
-    in_sample = Rows.of(
-        len(sample), [fit.distinct_labels[sample] for fit in fits], [f.k for f in fits]
-    )
+    of_sample = [fit.distinct_labels[sample] for fit in fits]
+    in_sample = Rows.of(len(sample), of_sample, [fit.k for fit in fits])
     firsts, groups = distinct_rows(in_sample)
     clusters = in_sample.codes[:, firsts].astype(np.int64)
     sizes = [
-        np.bincount(codes, weights, f.k).astype(float)
-        for codes, f in zip(in_sample.codes, fits, strict=True)
+        np.bincount(own, weights, f.k).astype(float) for own, f in zip(of_sample, fits, strict=True)
     ]
 
     place = np.minimum(sample.searchsorted(numbers), len(sample) - 1)
-    standing = np.where(
-        sample[place] == numbers, weights[place] / problem.weights[sample[place]], 0
-    )
+    standing = (sample[place] == numbers) * weights[place] / problem.weights[sample[place]]
     own, nearest = np.empty((2, len(fits), len(rows)))
     to_copy = np.empty(len(rows))
 

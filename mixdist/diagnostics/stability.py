@@ -1,5 +1,7 @@
 """Whether the same clusters come back from other rows."""
 
+from functools import partial
+
 import numpy as np
 
 from mixdist.arrays import Floats, Ints, divide
@@ -26,11 +28,10 @@ def bootstrap_jaccard(
     if not again:
         return np.full((*labels.shape[:-1], k), np.nan)
     rows, firsts = np.unique(drawn, return_index=True)
+    found = again[0].labels[firsts]
 
     def similarities(own: Ints) -> Floats:
-        both = contingency_table(
-            own[rows], again[0].labels[firsts], table.weights.total[rows], k, k
-        )
+        both = contingency_table(own[rows], found, table.weights.total[rows], k, k)
         sizes = both.sum(axis=1)
         best = divide(both, sizes[:, None] + both.sum(axis=0) - both).max(axis=1)
         return np.where(sizes > 0, best, np.nan)
@@ -52,10 +53,8 @@ def split_strength(method: Method, k: int, table: Table, rng: np.random.Generato
     strengths = []
     for half, own, other in zip(halves, fits, fits[::-1], strict=True):
         predicted = other.predictor.label(half.cells, Workers())
-        both, squares = (
-            contingency_table(own.labels, predicted, half.weights.total**power, k, k)
-            for power in (1, 2)
-        )
+        tabulate = partial(contingency_table, own.labels, predicted, rows=k, columns=k)
+        both, squares = tabulate(half.weights.total), tabulate(half.weights.total**2)
         # A pair weighs the product of its rows' weights, and no row is paired with itself.
         together = (both**2 - squares).sum(axis=1)
         pairs = both.sum(axis=1) ** 2 - squares.sum(axis=1)

@@ -23,7 +23,7 @@ from mixdist.stats.sample_sizes import RESAMPLED_ROWS
 from mixdist.table.table import Table
 from mixdist.workers import Workers
 
-_SHUFFLED_COPIES = 5  # over which the baselines of stability are spread, as one would be noisy
+_SHUFFLED_COPIES = 5  # for the baselines of stability, since one would be noisy
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,14 +91,13 @@ class Diagnostics:
         """Hennig's Jaccard by cluster, beside its mean over clusters on shuffled columns."""
         jaccard = partial(bootstrap_jaccard, Method.used_by(self.fit), self.fit.k)
         real, baseline = self._real_and_shuffled(jaccard, runs, "Bootstrap")
-        found = pd.DataFrame(real)
-        return pd.DataFrame(
-            {
-                "jaccard": found.mean(),
-                "dissolved": (found <= DISSOLVED).sum() / found.count(),
-                "shuffled": pd.DataFrame(baseline).mean().mean(),
-            }
-        ).rename_axis(index="cluster")
+        dissolved = (real <= DISSOLVED).sum() / real.count()
+        columns = {
+            "jaccard": real.mean(),
+            "dissolved": dissolved,
+            "shuffled": baseline.mean().mean(),
+        }
+        return pd.DataFrame(columns).rename_axis(index="cluster")
 
     def prediction_strength(self, runs: int) -> tuple[float, float]:
         """The mean over splits, and the same on shuffled columns."""
@@ -106,7 +105,7 @@ class Diagnostics:
         real, baseline = self._real_and_shuffled(
             lambda table, _, rng: np.array([strength(table, rng)]), runs, "Splits"
         )
-        return float(pd.DataFrame(real).mean().mean()), float(pd.DataFrame(baseline).mean().mean())
+        return float(real.mean().mean()), float(baseline.mean().mean())
 
     def indices(self, runs: int, stability: pd.DataFrame | None = None) -> pd.DataFrame:
         """Each index beside its value on shuffled columns."""
@@ -134,10 +133,10 @@ class Diagnostics:
 
     def _real_and_shuffled(
         self, index: Callable[[Table, Ints, np.random.Generator], Floats], runs: int, title: str
-    ) -> tuple[list[Floats], list[Floats]]:
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
         """An index `runs` times on the sample, and half as often on its shuffled copies."""
         tables = [self.sample] * runs + (self._shuffled * runs)[: -(-runs // 2)]
         rngs = np.random.default_rng([self.fit.seed, 2]).spawn(len(tables))
         steps = self.fit.problem.workers.watch(zip(tables, rngs, strict=True), len(tables), title)
         values = [index(*table, rng) for table, rng in steps]
-        return values[:runs], values[runs:]
+        return pd.DataFrame(values[:runs]), pd.DataFrame(values[runs:])

@@ -155,9 +155,7 @@ def _sums(
     weights: RowWeights,
 ) -> tuple[tuple[ColumnSums, ...], Design]:
     with_powers = is_tested and weights.is_weighted
-    sums = (
-        ColumnSums.of(each, cells[each.name], labels, weights, k, with_powers) for each in columns
-    )
+    sums = (ColumnSums.of(c, cells[c.name], labels, weights, k, with_powers) for c in columns)
     return tuple(sums), Design.of(weights.total, weights.freq) if is_tested else Design()
 
 

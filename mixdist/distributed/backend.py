@@ -87,9 +87,8 @@ class PartReader:
     def needs(self, auxiliary: Sequence[Column] = ()) -> list[Hashable]:
         """The names of the columns that it reads, and of some others."""
         names = [column.name for column in (*self.schema.used, *auxiliary)]
-        return [
-            n for n in dict.fromkeys([*names, self.weights, self.freq_weights]) if n is not None
-        ]
+        names += [name for name in (self.weights, self.freq_weights) if name is not None]
+        return list(dict.fromkeys(names))
 
     def __call__(self, frame: pd.DataFrame) -> Part | None:
         frame, _, sampling, frequencies = weighted_rows(frame, self.weights, self.freq_weights)

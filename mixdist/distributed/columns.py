@@ -1,6 +1,6 @@
 """Read the schema of a Dask DataFrame, by the usual rules, from an extract of each column."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
@@ -89,20 +89,14 @@ def read_drafts(
         own = partial(_with_weight, name, weights, freq_weights)
         return int(needed(name).map_partitions(own, meta=frame._meta[name]).nunique().compute())
 
+    def counter(extract: _Extract) -> Callable[[], int] | None:
+        return cache(partial(census, extract.role.name)) if extract.is_cut else None
+
     whole = needed(*(role.name for role in roles))
     extracts = total_over(whole, partial(_extracts, list(roles), weights, freq_weights))
     if extracts is None:
         raise refuse_weightless() if len(whole) else MixdistError("The table has no rows.")
-    return [
-        read_column(
-            extract.values,
-            extract.role,
-            extract.freq,
-            missing,
-            cache(partial(census, extract.role.name)) if extract.is_cut else None,
-        )
-        for extract in extracts
-    ]
+    return [read_column(e.values, e.role, e.freq, missing, counter(e)) for e in extracts]
 
 
 def _with_weight(name: Any, weights: Any, freq_weights: Any, part: pd.DataFrame) -> Any:

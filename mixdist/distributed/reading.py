@@ -43,9 +43,8 @@ def read_dask(
     schema, _ = select_columns(drafts, missing, keeps_constant=keeps_constant)
 
     reader = PartReader(schema, weights, freq_weights)
-    counts, (rows, total, empty, dropped), sample = total_over(
-        frame[reader.needs()], partial(_survey, reader), numbered=True
-    )
+    survey = total_over(frame[reader.needs()], partial(_survey, reader), numbered=True)
+    counts, (rows, total, empty, dropped), sample = survey
     if not rows:
         raise refuse_rowless(missing)
     if total < 1e-100:
@@ -90,11 +89,8 @@ def column_name(frame: Any, given: Any, argument: str) -> Hashable | None:
     """The column that an argument names. On Dask, nothing else can be aligned with the rows."""
     if given is not None and (not names_column(given) or hasattr(given, "dask")):
         raise MixdistError(f"On Dask, {argument} must be the name of a column. Assign it first.")
-    return (
-        None
-        if given is None
-        else find_column(pd.DataFrame(columns=frame.columns), given, f"{argument}=")
-    )
+    header = pd.DataFrame(columns=frame.columns)
+    return None if given is None else find_column(header, given, f"{argument}=")
 
 
 @dataclass(frozen=True, eq=False)

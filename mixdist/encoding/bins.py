@@ -16,9 +16,9 @@ from mixdist.table.table import Table
 
 @dataclass(frozen=True, eq=False)
 class BinEncoder:
-    """A numeric column as ordered bins, each from one of the `lows` to one of the `highs`.
+    """The encoder that cuts a numeric column into ordered bins of about equal weight.
 
-    A value above one of the `edges` belongs to a later bin.
+    Bin b runs from `lows[b]` to `highs[b]`. A value above `edges[b]` belongs to a later bin.
     """
 
     column: Column
@@ -34,7 +34,7 @@ class BinEncoder:
 
     @classmethod
     def cut(cls, column: Column, values: Floats, counts: Floats, bins: int) -> "BinEncoder":
-        """The same, given the distinct values and their weights."""
+        """The bins of a column, given its distinct values and their weights."""
         skew = skew_sign(values, counts)
         firsts = _bin_openers(counts, bins, skew) if len(values) > bins else np.arange(len(values))
         lasts = np.append(firsts[1:], len(values)) - 1
@@ -63,16 +63,19 @@ class BinEncoder:
         lows, highs = (self.column.unit.restore(ends).tolist() for ends in (self.lows, self.highs))
         if not self.merges:
             return tuple(map(_bin_end, lows))
-        return tuple(
-            pd.Interval(_bin_end(low), _bin_end(high), "both")
-            for low, high in zip(lows, highs, strict=True)
-        )
+        ends = zip(map(_bin_end, lows), map(_bin_end, highs), strict=True)
+        return tuple(pd.Interval(low, high, "both") for low, high in ends)
 
     def encode(self, cells: NDArray[Any], out: Ints) -> None:
         """Write the bin of the nearest fitted value."""
         for block in blocks(len(cells), IN_CACHE):
             out[block] = edges_below(self.edges, cells[block])
         out[np.isnan(cells)] = len(self.counts)
+
+    def decode(self, codes: Ints) -> pd.Categorical:
+        """Codes as the bins that they stand for."""
+        known = np.where(codes < len(self.counts), codes.astype(int), -1)
+        return pd.Categorical.from_codes(known, pd.Index(self.levels), ordered=True)
 
 
 def _bin_openers(counts: Floats, bins: int, skew: int) -> Ints:

@@ -1,6 +1,6 @@
 """The encoder of a whole table: one encoder for each column."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,79 +12,69 @@ from mixdist.encoding.numeric import NumericEncoder
 from mixdist.engine.rows import Rows
 from mixdist.errors import listing
 from mixdist.table.cells import Cells
+from mixdist.table.schema import Column
 from mixdist.workers import Workers
 
 _ALONE = Workers()
-
-
 CategoricalEncoder = LevelEncoder | BinEncoder
 ColumnEncoder = CategoricalEncoder | NumericEncoder
 
 
 class Encoder:
-    """Column views in the table's order. In `Rows` the categorical ones come first."""
+    """The rule by which one method turns a table's cells into `Rows`, and back.
+
+    `columns` has an encoder for each column, in the table's order. `stacked` has them in the order
+    of `Rows`, where the `categorical` ones come before the `numeric`.
+    """
 
     def __init__(self, columns: Sequence[ColumnEncoder]) -> None:
         self.columns = list(columns)
-        self.categorical = [
-            encoder for encoder in columns if not isinstance(encoder, NumericEncoder)
-        ]
-        self.numeric = [encoder for encoder in columns if isinstance(encoder, NumericEncoder)]
+        self.categorical = [each for each in columns if not isinstance(each, NumericEncoder)]
+        self.numeric = [each for each in columns if isinstance(each, NumericEncoder)]
+        self.stacked: list[Any] = [*self.categorical, *self.numeric]
+        self.names = [each.column.name for each in columns]
 
-    @property
-    def names(self) -> list[Hashable]:
-        """The columns' names, in the table's order."""
-        return [encoder.column.name for encoder in self.columns]
+    @classmethod
+    def of(cls, columns: list[Column], numeric: Callable[[Column], ColumnEncoder]) -> "Encoder":
+        """Categorical columns by the levels that occur, and numeric ones as `numeric` says."""
+        return cls([numeric(c) if c.kind == "numeric" else LevelEncoder.of(c) for c in columns])
 
     def encode(self, cells: Cells, workers: Workers = _ALONE) -> Rows:
         """The rows as the engine takes them."""
         codes = np.empty((len(self.categorical), len(cells.index)), dtype=np.uint16)
         values = np.empty((len(self.numeric), len(cells.index)))
-        lines: list[Any] = list(
-            zip([*self.numeric, *self.categorical], [*values, *codes], strict=True)
-        )
         workers.map(
-            lambda line: line[0].encode(cells.columns[line[0].column.name], line[1]),
-            lines,
+            lambda pair: pair[0].encode(cells.columns[pair[0].column.name], pair[1]),
+            list(zip(self.stacked, [*codes, *values], strict=True))[::-1],  # the slow ones first
             work=codes.size / 20 + values.size,
         )
-        n_levels = np.array([len(encoder.counts) for encoder in self.categorical], dtype=np.int64)
-        return Rows(codes, n_levels, values)
+        return Rows(codes, np.array([len(e.counts) for e in self.categorical], np.int64), values)
+
+    def by_column(self, rows: Rows) -> dict[Any, Any]:
+        """Each column's encoder with its (n_rows,) codes or values, in the table's order."""
+        found = dict(zip(self.stacked, [*rows.codes, *rows.values], strict=True))
+        return {each: found[each] for each in self.columns}
 
     def decode(self, rows: Rows) -> pd.DataFrame:
         """Rows in the user's own labels and units. A binned column shows its bins."""
-        columns: dict[Hashable, Any] = {}
-        for encoder, codes in zip(self.categorical, rows.codes, strict=True):
-            if isinstance(encoder, LevelEncoder):
-                columns[encoder.column.name] = encoder.column.categorical(
-                    np.append(encoder.kept, -1).take(codes, mode="clip")
-                )
-            else:
-                known = np.where(codes < len(encoder.counts), codes.astype(int), -1)
-                bins = pd.Index(encoder.levels)
-                columns[encoder.column.name] = pd.Categorical.from_codes(known, bins, ordered=True)
-        for numeric, values in zip(self.numeric, rows.values, strict=True):
-            columns[numeric.column.name] = numeric.decode(values)
-        return pd.DataFrame({name: columns[name] for name in self.names})
+        columns = self.by_column(rows).items()
+        return pd.DataFrame({each.column.name: each.decode(cells) for each, cells in columns})
 
     def notes(self) -> list[str]:
         """What the user should know about how numeric columns were treated."""
         notes = []
-        if binned := [
-            v.column.name for v in self.columns if isinstance(v, BinEncoder) and v.merges
-        ]:
+        binned = [e.column.name for e in self.columns if isinstance(e, BinEncoder) and e.merges]
+        if binned:
             notes.append(f"Binned by rank, as the method compares levels: {listing(binned)}.")
-        if transformed := [
-            encoder.column.name for encoder in self.numeric if not encoder.is_linear
-        ]:
+        if names := [each.column.name for each in self.numeric if not each.is_linear]:
             notes.append(
-                f"Rescaled towards their ranks, against skew and outliers: {listing(transformed)}. "
-                "Their centers are medians, and diagnostics take them binned."
+                f"Transformed halfway to ranks, to limit skew and outliers: {listing(names)}. "
+                "Their centers are medians, and the diagnostics use them in bins."
             )
-        if flattened := [encoder.column.name for encoder in self.numeric if encoder.is_flattened]:
+        if names := [each.column.name for each in self.numeric if each.is_flattened]:
             notes.append(
-                f"A few outlying values flatten {listing(flattened)}: the middle 90% of values "
-                "cover under 5% of the range. Check for codes such as 9999, take logarithms, or "
-                'use a measure that bins by rank, such as "udm".'
+                f"Outliers stretch the range of {listing(names)}: the middle 90% of values "
+                "cover under 5% of it. Check for codes such as 9999, take logarithms, or use a "
+                'measure that bins by rank, such as "udm".'
             )
         return notes

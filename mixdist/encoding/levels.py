@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from mixdist.arrays import Floats, Ints
@@ -13,7 +14,7 @@ from mixdist.table.schema import Column
 
 @dataclass(frozen=True, eq=False)
 class LevelEncoder:
-    """A categorical column, by those of its levels that are `kept`."""
+    """The encoder of a categorical column, which numbers those of its levels that are `kept`."""
 
     column: Column
     kept: Ints
@@ -34,12 +35,16 @@ class LevelEncoder:
         return self.column.counts[self.kept]
 
     def encode(self, cells: NDArray[Any], out: Ints) -> None:
-        """Write the codes. A level that was not kept is a gap, unless it has a stand-in."""
+        """Write the codes. A level that was not kept is missing, unless it has a stand-in."""
         size = len(self.kept)
         if size == len(self.column.levels) and cells.dtype == np.int16:
             np.minimum(cells.view(np.uint16), np.full(len(cells), size, np.uint16), out=out)
         else:
             out[:] = self._lookup.take(np.minimum(cells, len(self.column.levels)))
+
+    def decode(self, codes: Ints) -> pd.Categorical:
+        """Codes as the user's own labels."""
+        return self.column.categorical(np.append(self.kept, -1).take(codes, mode="clip"))
 
     def stands_in(self, cells: NDArray[Any]) -> Ints:
         """The levels among `cells` that were not kept, and are placed by their order."""
@@ -49,7 +54,7 @@ class LevelEncoder:
 
     @cached_property
     def _lookup(self) -> Ints:
-        """Each level's code, then a gap's. On a scale, the nearest kept level stands in."""
+        """Each level's code, then a missing value's. On a scale, the nearest kept stands in."""
         size, places = len(self.kept), np.arange(len(self.column.levels))
         lookup = np.full(len(places) + 1, size, dtype=np.uint16)
         lookup[self.kept] = np.arange(size)

@@ -14,19 +14,22 @@ from mixdist.table.table import Table
 
 _FLATTENED = 0.05  # the middle 90% of values lie within this share of the range
 _FARTHEST = 1e100  # a new value's square must stay finite
-_STRETCHES = 32
+_STRETCHES = 32  # each holds about 3% of the rows, and edges_below stays fast
 _NARROWEST = 1e-300  # the slope over a narrower stretch would overflow
 
 
 @dataclass(frozen=True, eq=False)
 class NumericEncoder:
-    """A numeric column as `(value - low) / span`, with its moments on a scale from 0 to 1."""
+    """The encoder that scales a numeric column to its range, as `(value - low) / span`.
+
+    It also has the scaled values' `moments`, and whether outliers crowd the rest together.
+    """
 
     is_linear: ClassVar[bool] = True
 
     column: Column
-    low: float
-    span: float
+    low: float = 0.0
+    span: float = 1.0
     variance: float = np.nan
     mean: float = np.nan
     mean_difference: float = np.nan
@@ -67,7 +70,7 @@ class NumericEncoder:
 
 @dataclass(frozen=True, eq=False)
 class QuantileEncoder(NumericEncoder):
-    """A rising, piecewise linear map from the values at `knots` to `scores` from 0 to 1."""
+    """A quantile transform: a rising, piecewise linear map from `knots` to `scores` in 0 to 1."""
 
     is_linear: ClassVar[bool] = False
 
@@ -78,10 +81,11 @@ class QuantileEncoder(NumericEncoder):
     def between(
         cls, column: Column, values: Floats, counts: Floats, power: float
     ) -> "QuantileEncoder":
-        """Each stretch between quantiles is its width to `power`, times its share to the rest.
+        """The transform between ranks (`power` 0) and values (1), for a column's distribution.
 
-        A power of 0 gives ranks. At a half, gaps between clusters stay visible and skew is tamed.
-        No stretch counts as wider than the bulk of the column, so an outlier cannot flatten it.
+        A stretch between quantiles is as long as its width to `power`, times its share to the rest.
+        At a half, empty space between clusters stays visible and skew is reduced. No stretch counts
+        as wider than the bulk of the column, so an outlier cannot crowd the rest together.
         """
         ranks = (counts.cumsum() - counts / 2) / counts.sum()
         places = ranks.searchsorted(np.linspace(0, 1, _STRETCHES + 1) - 1e-12)
@@ -104,13 +108,13 @@ class QuantileEncoder(NumericEncoder):
 
     @property
     def multimodality(self) -> float:
-        """How far sparse stretches stand out between denser ones: near 0 for a single hump."""
+        """How far sparse stretches stand out between denser ones: near 0 for a single mode."""
         steps = np.diff(self.scores)
         banks = np.maximum(np.minimum.accumulate(steps), np.minimum.accumulate(steps[::-1])[::-1])
         return float(((steps - banks) ** 2).sum())
 
     def encode(self, cells: NDArray[Any], out: Floats) -> None:
-        """Write the heights. A value beyond the fitted range is at its end."""
+        """Write the scores. A value beyond the fitted range is at its end."""
         knots, widths, rises = self.knots, np.diff(self.knots), np.diff(self.scores)
         for block in blocks(len(cells), IN_CACHE):  # np.interp takes three times as long
             values = cells[block].clip(knots[0], knots[-1])

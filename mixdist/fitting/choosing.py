@@ -69,7 +69,7 @@ def possible_ks(problem: Problem, asked: list[int] | None) -> list[int]:
         return ks
     raise MixdistError(
         f"Cannot make {wanted[0]} clusters: the table has "
-        f"{counted(max_clusters(problem), 'distinct row')}, as the measure sees them. "
+        f"{counted(max_clusters(problem), 'distinct row')} under this measure. "
         "Ask for fewer clusters, or use more columns."
     )
 

@@ -25,9 +25,8 @@ def completed(returned: Any, problem: Problem, k: int, name: str) -> Clustering:
 
     centers, notes = found.centers, found.notes
     if centers is None:
-        centers = rows.take(
-            find_medoids(problem.distance, rows, weights, labels, k, problem.workers)
-        )
+        medoids = find_medoids(problem.distance, rows, weights, labels, k, problem.workers)
+        centers = rows.take(medoids)
         if np.bincount(labels).max() > MEDOID_ROWS:
             notes += (f"The medoids of large clusters are those of {MEDOID_ROWS:,} sampled rows.",)
     costs = found.costs or DistanceCosts(problem.distance, centers)

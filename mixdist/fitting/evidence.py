@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,6 @@ import numpy as np
 from mixdist.arrays import Floats, Ints, divide
 from mixdist.encoding.bins import BinEncoder
 from mixdist.encoding.encoder import ColumnEncoder, Encoder
-from mixdist.encoding.levels import LevelEncoder
 from mixdist.encoding.numeric import QuantileEncoder
 from mixdist.errors import MixdistError
 from mixdist.fitting.predictor import Predictor
@@ -33,7 +33,7 @@ _log_gamma = np.vectorize(math.lgamma, otypes=[float])
 
 
 class Evidence:
-    """The criterion for k: the bits for each row that labels save in describing one table.
+    """The criterion for k: how much better a partition describes one table, in bits per row.
 
     It is the log of the integrated classification likelihood over that of one group. It pays for
     the labels and for each cluster's parameters, and depends on no measure. A column that the
@@ -43,23 +43,21 @@ class Evidence:
 
     def __init__(self, table: Table) -> None:
         # Uneven sampling weights are worth fewer rows, or chance would pass for signal.
-        self.weights = table.weights.total * (
-            table.weights.effective_rows / table.weights.total.sum()
-        )
-        self.encoder = Encoder(
-            [_encoder(table, column) for column in table.schema.used if column.varies]
+        weights = table.weights.total
+        self.weights = weights * (table.weights.effective_rows / weights.sum())
+        self.encoder = Encoder.of(
+            [c for c in table.schema.used if c.varies], partial(_encoder, table)
         )
         self.rows = self.encoder.encode(table.cells)
-        encoders = (*self.encoder.categorical, *self.encoder.numeric)
+        encoders = self.encoder.stacked
         given = np.array([table.column_weight(encoder.column.name) for encoder in encoders])
         self.column_weights = divide(len(given) * given, given.sum())
 
     def __call__(self, labels: Ints, k: int) -> float:
         weights = np.where(labels < 0, 0, self.weights)
         labels = np.maximum(labels, 0)
-        total = _log_marginal(
-            np.bincount(labels, weights, k)[:, None].astype(float), np.full(k, 0.5)
-        )
+        sizes = np.bincount(labels, weights, k).astype(float)
+        total = _log_marginal(sizes[:, None], np.full(k, 0.5))
         gains = []
         for codes, size in zip(self.rows.codes, self.rows.n_levels, strict=True):
             counts = contingency_table(codes, labels, weights, size + 1, k)[:-1]
@@ -87,7 +85,7 @@ def held_out_evidence(
     labels = predictor.label(cells, workers)
     freq = counted_rows(cells.index, labels >= 0, sampling, frequencies)
     if not len(rows := np.flatnonzero(freq)):
-        raise MixdistError("None of the new rows has both a weight and a value to go by.")
+        raise MixdistError("None of the new rows has both a positive weight and a known value.")
     own = RowWeights.of(None if sampling is None else sampling[rows], freq[rows])
     known = {c.name: cells.columns[c.name][rows] for c in predictor.schema.used}
     for column in predictor.schema.used:
@@ -98,8 +96,6 @@ def held_out_evidence(
 
 
 def _encoder(table: Table, column: Column) -> ColumnEncoder:
-    if column.kind != "numeric":
-        return LevelEncoder.of(column)
     values, counts = table.distribution(column.name)
     if len(values) <= DEFAULT_BINS or counts.max() > _SPIKE * counts.sum():
         return BinEncoder.of(table, column, DEFAULT_BINS)

@@ -10,7 +10,6 @@ import pandas as pd
 from mixdist.arrays import Floats, Ints
 from mixdist.encoding.encoder import Encoder
 from mixdist.engine.costs import Costs
-from mixdist.engine.partition import Partition
 from mixdist.engine.rows import Rows
 from mixdist.fitting.algorithm import Clustering, ConfiguredAlgorithm, Deferred, DeferredByRow
 from mixdist.fitting.predictor import NO_LABEL, Predictor
@@ -111,13 +110,11 @@ class Fit:
     def counts(self) -> Floats:
         """The (n_slots, k) weight at each level in each cluster, over the whole table."""
         problem = self.problem
+        partition = problem.partition(self.k)
         if problem.table.backend.is_distributed:
-            partition = problem.partition(self.k)
             partition.assign(self.costs, problem.workers)
         else:
-            partition = Partition.of(
-                problem.encoded, problem.weights, self.clustering.labels, self.k
-            )
+            partition.relabel(self.clustering.labels)
         return partition.counts[:, self.order]
 
     def with_excluded(self, encoder: Encoder, rows: Rows) -> tuple[Rows, Ints, Ints]:
@@ -132,20 +129,15 @@ class Fit:
         labelled = np.flatnonzero(others >= 0)
         places = np.where(others >= 0, len(rows) + (others >= 0).cumsum() - 1, -1)
         rows = rows.followed_by(encoder.encode(table.excluded.cells.take(labelled)))
-        return (
-            rows,
-            np.append(labels, others[labelled]),
-            table.interleaved(self.problem.inverse, places),
-        )
+        places = table.interleaved(self.problem.inverse, places)
+        return rows, np.append(labels, others[labelled]), places
 
     @cached_property
     def predictor(self) -> Predictor:
         """The frozen part of this fit that labels new rows."""
         problem = self.problem
-        schema, sizes = problem.table.schema, problem.encoded.n_levels
-        return Predictor(
-            schema, problem.encoder, sizes, self.costs, self._numbering, self._pinned()
-        )
+        schema, encoder, n_levels = problem.table.schema, problem.encoder, problem.encoded.n_levels
+        return Predictor(schema, encoder, n_levels, self.costs, self._numbering, self._pinned())
 
     def _pinned(self) -> tuple[Rows, Ints] | None:
         """The rows that the algorithm pinned or that fill a cluster alone, if they need it."""

@@ -37,9 +37,8 @@ class Method:
     def of(cls, algorithm: Any, measure: Any, n_init: int) -> "Method":
         """The method that the user's keywords name. An algorithm defaults to its own measure."""
         is_auto = isinstance(algorithm, str) and algorithm.strip().casefold() == AUTO
-        chosen = ALGORITHMS.configure(
-            ("hybrid" if measure is None else "kms") if is_auto else algorithm
-        )
+        default = "hybrid" if measure is None else "kms"
+        chosen = ALGORITHMS.configure(default if is_auto else algorithm)
         if chosen.definition.measure is None and measure is not None:
             raise MixdistError(
                 f"The algorithm {chosen.name!r} takes no measure. Leave out measure=, or use "
@@ -47,9 +46,8 @@ class Method:
             )
         if measure is None:
             measure = chosen.definition.measure
-        return cls(
-            chosen, None if measure is None else MEASURES.configure(measure), n_init, is_auto
-        )
+        configured = None if measure is None else MEASURES.configure(measure)
+        return cls(chosen, configured, n_init, is_auto)
 
     @classmethod
     def pairs(cls, algorithms: Any, measures: Any, n_init: int) -> list["Method"]:

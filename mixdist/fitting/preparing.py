@@ -58,9 +58,8 @@ def prepare_problem(
             lacks = [each.column.n_missing > 0 for each in encoder.categorical]
             n_levels = np.maximum(n_levels, rows.n_levels + np.array(lacks, dtype=int))
         rows = Rows(rows.codes, n_levels, rows.values)
-    return Problem(
-        table, encoder, fitted, rows, weights, firsts, n_init, workers, partial(np.asarray, inverse)
-    )
+    numbers = partial(np.asarray, inverse)
+    return Problem(table, encoder, fitted, rows, weights, firsts, n_init, workers, numbers)
 
 
 @memoized

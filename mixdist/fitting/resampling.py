@@ -11,7 +11,6 @@ import pandas as pd
 from mixdist.arrays import Ints
 from mixdist.encoding.bins import BinEncoder
 from mixdist.encoding.encoder import Encoder
-from mixdist.encoding.levels import LevelEncoder
 from mixdist.encoding.numeric import NumericEncoder
 from mixdist.engine.distinct import distinct_rows
 from mixdist.engine.rows import Rows
@@ -35,10 +34,8 @@ class Sampler:
     def of(cls, problem: Problem) -> "Sampler":
         """The sampler of a problem's table. A large one reuses the distinct rows where it can."""
         table, encoders = problem.table, problem.encoder.columns
-        sampler, is_binned = (
-            cls(table),
-            any(isinstance(v, BinEncoder) and v.merges for v in encoders),
-        )
+        sampler = cls(table)
+        is_binned = any(isinstance(each, BinEncoder) and each.merges for each in encoders)
         if len(problem) > _LARGE and not is_binned and not table.weights.is_weighted:
             sampler._distinct = problem.firsts, problem.weights.cumsum().astype(np.int64)
         return sampler
@@ -47,18 +44,10 @@ class Sampler:
     def _distinct(self) -> tuple[Ints, Ints]:
         """The first of each distinct row, sampling weight included, and the running count."""
         table = self.table
-        encoders = [
-            NumericEncoder(column, low=0.0, span=1.0)
-            if column.kind == "numeric"
-            else LevelEncoder.of(column)
-            for column in table.schema.used
-        ]
-        rows = Encoder(encoders).encode(table.cells)
+        rows = Encoder.of(table.schema.used, NumericEncoder).encode(table.cells)
         has_values = rows.filled()
         if table.weights.is_weighted:
-            rows = Rows(
-                rows.codes, rows.n_levels, np.vstack([rows.values, table.weights.sampling()])
-            )
+            rows = replace(rows, values=np.vstack([rows.values, table.weights.sampling()]))
         firsts, numbers = distinct_rows(rows)
         freq = np.bincount(numbers, table.weights.freq * has_values)
         return firsts, freq.cumsum().astype(np.int64)
@@ -106,15 +95,8 @@ def shuffled(table: Table, rng: np.random.Generator) -> Table:
 
 def as_levels(table: Table, bins: int) -> tuple[Encoder, Rows]:
     """The columns that vary, with numeric ones cut by rank: an encoding that favours no measure."""
-    encoder = Encoder(
-        [
-            BinEncoder.of(table, column, bins)
-            if column.kind == "numeric"
-            else LevelEncoder.of(column)
-            for column in table.schema.used
-            if column.varies
-        ]
-    )
+    columns = [column for column in table.schema.used if column.varies]
+    encoder = Encoder.of(columns, lambda column: BinEncoder.of(table, column, bins))
     return encoder, encoder.encode(table.cells)
 
 

@@ -167,9 +167,10 @@ class ClusterResult:
         return agreement(counts.to_numpy(), average)
 
     def evidence(self, new: Any, *, weights: Any = None, freq_weights: Any = None) -> float:
-        """The bits that the clusters save on each of these rows, after paying for their labels.
+        """The evidence for the clusters in new rows, in bits per row. Higher is better.
 
-        It depends on no measure, so it can choose among methods on held-out rows. Their weights are
+        It is the log ratio of the integrated classification likelihood to that of one cluster. It
+        depends on no measure, so it can choose among methods on held-out rows. Their weights are
         given as in `fit`.
         """
         predictor, by_column = self._snapshot.predictor, self.column_weights or {}
@@ -242,9 +243,8 @@ class ClusterResult:
         """
         if supplementary is None:
             return own_copy(self._snapshot.profile)
-        return profile_table(
-            self._diagnostics.sums, *supplementary_sums(self._diagnostics.fit, supplementary)
-        )
+        diagnostics = self._diagnostics
+        return profile_table(diagnostics.sums, *supplementary_sums(diagnostics.fit, supplementary))
 
     def tidy(self) -> pd.DataFrame:
         """A row for each cluster: its size, share and mean silhouette, and then its center."""

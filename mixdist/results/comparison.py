@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Comparison:
-    """Measures, algorithms and numbers of clusters, side by side on one table."""
+    """The result of `compare`: measures, algorithms and numbers of clusters on one table."""
 
     def __init__(self, experiment: Experiment, entries: list[Entry], notes: list[str]) -> None:
         self._experiment, self._entries, self._notes = experiment, entries, notes
@@ -36,15 +36,12 @@ class Comparison:
     def table(self) -> pd.DataFrame:
         """A row for each `measure`, `algorithm` and `k`, with means over the runs.
 
-        `fit` is the bits saved on each row by describing it with the clusters, and `stability` the
-        mean bootstrap Jaccard; neither depends on a measure's own scale. With known classes there
-        are also `ca`, `ari` and `nmi`, their standard deviations over the runs, and `mean_rank`
-        within one algorithm and k. A method that could not run has its `reason`.
+        `fit` is the leave-one-out gain in log-likelihood from the clusters, in bits per row, and
+        `stability` the mean bootstrap Jaccard; neither depends on a measure's own scale. With known
+        classes there are also `ca`, `ari` and `nmi`, their standard deviations over the runs, and
+        `mean_rank` within one algorithm and k. A method that could not run has its `reason`.
         """
-        experiment = self._experiment
-        return comparison_table(
-            self._entries, experiment.judged[0].weights.total, experiment.table.truth is not None
-        )
+        return comparison_table(self._experiment, self._entries)
 
     @handed_out
     def recommendation(self) -> pd.DataFrame:
@@ -52,7 +49,7 @@ class Comparison:
 
         It never looks at the known classes.
         """
-        return recommendations(self._entries, self.table, self._experiment.judged[0].weights.total)
+        return recommendations(self._experiment, self._entries, self.table)
 
     @property
     def results(self) -> dict[Key, ClusterResult]:
@@ -83,9 +80,8 @@ class Comparison:
         problems = [fit.problem for fit in self._fits.values()]
         notes = [note for each in problems for note in (*each.table.notes, *each.encoder.notes())]
         notes += [note for each in problems if each.measure for note in each.measure.notes()]
-        notes += [
-            note for fit in self._fits.values() for note in fit.clustering.notes
-        ] + self._notes
+        notes += [note for fit in self._fits.values() for note in fit.clustering.notes]
+        notes += self._notes
         if (rows := self._experiment.sampler.n_rows) > BOOTSTRAP_ROWS:
             judged = f"Fit is estimated on a sample of {JUDGED_ROWS:,} rows, and stability"
             start = judged if rows > JUDGED_ROWS else "Stability is estimated"
@@ -96,16 +92,9 @@ class Comparison:
     def summary(self) -> Summary:
         """The table, the recommendation and the notes, as text, HTML or LaTeX."""
         experiment = self._experiment
-        document = comparison_summary(
-            self.table,
-            self.recommendation,
-            self.agreement,
-            self.notes,
-            experiment.table.n_rows,
-            experiment.runs,
-            experiment.seed,
-        )
-        return Summary(document)
+        tables = self.table, self.recommendation, self.agreement, self.notes
+        rows, runs, seed = experiment.table.n_rows, experiment.runs, experiment.seed
+        return Summary(comparison_summary(*tables, rows, runs, seed))
 
     def plot(
         self, kind: str = "scores", ax: "Axes | None" = None, *, score: str | None = None

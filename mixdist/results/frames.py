@@ -22,17 +22,14 @@ def unused(name: str, taken: pd.Index) -> str:
 
 def describe_columns(schema: Schema) -> pd.DataFrame:
     """Each column's kind, levels and number of missing values, and why it was left out."""
-    columns = schema.columns.values()
-    return pd.DataFrame(
+    rows = [
         {
-            "kind": [column.kind for column in columns],
-            "levels": [
-                [column.levels[code] for code in column.display_order(column.levels)]
-                for column in columns
-            ],
-            "gaps": [column.n_missing for column in columns],
-            "used": [name not in schema.left_out for name in schema.columns],
-            "left_out": [schema.left_out.get(name, "") for name in schema.columns],
-        },
-        index=pd.Index(list(schema.columns), name="column", tupleize_cols=False),
-    )
+            "kind": column.kind,
+            "levels": [column.levels[code] for code in column.display_order(column.levels)],
+            "gaps": column.n_missing,
+            "used": name not in schema.left_out,
+            "left_out": schema.left_out.get(name, ""),
+        }
+        for name, column in schema.columns.items()
+    ]
+    return pd.DataFrame(rows, pd.Index(list(schema.columns), name="column", tupleize_cols=False))

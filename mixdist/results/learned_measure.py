@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from mixdist.arrays import Floats, divide
-from mixdist.encoding.encoder import ColumnEncoder
 from mixdist.encoding.levels import LevelEncoder
 from mixdist.encoding.numeric import NumericEncoder
 from mixdist.engine.neighbors import Neighbors, nearest
@@ -48,7 +47,7 @@ class LearnedMeasure:
 
     @property
     def columns(self) -> pd.DataFrame:
-        """Each column's `kind`, `levels` and `gaps`, whether it was `used`, and why `left_out`."""
+        """Each column's `kind`, `levels` and missing values (`gaps`), and `used` or `left_out`."""
         return describe_columns(self._schema)
 
     @property
@@ -63,9 +62,7 @@ class LearnedMeasure:
 
     def levels(self, column: Hashable) -> pd.DataFrame:
         """The distance between each two levels of a column, before its weight."""
-        encoders = dict(
-            zip(self._fitted.learnt_on.names, self._fitted.learnt_on.columns, strict=True)
-        )
+        encoders = {each.column.name: each for each in self._fitted.learnt_on.columns}
         if not pd.api.types.is_hashable(column):
             raise MixdistError(f"levels() takes the name of one column, not {column!r}.")
         if reason := self._schema.left_out.get(column):
@@ -123,21 +120,16 @@ class LearnedMeasure:
         Under a measure combined by root, such as `udm`, it stands for the distance, and under
         the others for its square root. ``attrs["reproduces"]`` says which, and
         ``attrs["exact"]`` whether it does so exactly for these rows. `accuracy` has the detail.
-        A gap or an unseen nominal level is placed at the column's mean, and an unseen level of
-        a scale at the nearest that was seen.
+        A missing value or an unseen nominal level is placed at the column's mean, and an unseen
+        level of a scale at the nearest that was seen.
         """
         embedding, cells = self._embedding, self._read(rows, compares_unseen=False)
         encoded = _without_dropped(self._fitted.encoder.encode(cells), cells)
         require_codable(self._fitted, encoded, cells.kept)
         coordinates = embedding.coordinates(encoded, cells.index)
-        has_stand_ins = any(
-            len(encoder.stands_in(cells.columns[encoder.column.name]))
-            for encoder in self._encoders
-            if isinstance(encoder, LevelEncoder)
-        )
-        exact = (
-            self.accuracy()["exact"].all() and not encoded.has_missing.any() and not has_stand_ins
-        )
+        scales = [e for e in self._fitted.encoder.columns if isinstance(e, LevelEncoder)]
+        has_stand_ins = any(len(e.stands_in(cells.columns[e.column.name])) for e in scales)
+        exact = self.accuracy()["exact"].all() and not (encoded.has_missing.any() or has_stand_ins)
         coordinates.attrs = {"reproduces": embedding.reproduces, "exact": bool(exact)}
         return coordinates
 
@@ -163,23 +155,14 @@ class LearnedMeasure:
         parts = measure.distance.parts(*rows)
         if parts is None:
             raise MixdistError(f"{self.measure!r} compares whole rows, so no column has a share.")
-        encoders = [*measure.encoder.categorical, *measure.encoder.numeric]
+        encoders, columns = measure.encoder.stacked, self._fitted.encoder.stacked
         compared = (rows[0].presence & rows[1].presence)[:, 0]
         shares = np.where(compared, divide(parts, parts.sum()), np.nan)
+        a, b = (pd.array([_value(cells, e.column) for e in columns], object) for cells in tables)
+        contributions = shares * measure.distance.block(*rows).item()
+        names = pd.Index([each.column.name for each in columns], name="column", tupleize_cols=False)
         explained = pd.DataFrame(
-            {
-                "a": pd.array(
-                    [_value(tables[0], encoder.column) for encoder in self._encoders], object
-                ),
-                "b": pd.array(
-                    [_value(tables[1], encoder.column) for encoder in self._encoders], object
-                ),
-                "share": shares,
-                "contribution": shares * measure.distance.block(*rows).item(),
-            },
-            index=pd.Index(
-                [encoder.column.name for encoder in encoders], name="column", tupleize_cols=False
-            ),
+            {"a": a, "b": b, "share": shares, "contribution": contributions}, names
         )
         return explained.iloc[[encoders.index(encoder) for encoder in measure.encoder.columns]]
 
@@ -187,9 +170,8 @@ class LearnedMeasure:
         """The measure, the columns and the notes, as text, HTML or LaTeX."""
         weights = {name: w for name, (w, _) in self._fitted.by_name.items() if w != 1}
         weights |= {name: 0 for name, why in self._schema.left_out.items() if why == WEIGHTLESS}
-        return Summary(
-            measure_summary(repr(self._fitted.configured), self.columns, weights, self.notes)
-        )
+        title = repr(self._fitted.configured)
+        return Summary(measure_summary(title, self.columns, weights, self.notes))
 
     def plot(
         self,
@@ -249,10 +231,6 @@ class LearnedMeasure:
     @cached_property
     def _embedding(self) -> Embedding:
         return Embedding(self._fitted)
-
-    @property
-    def _encoders(self) -> list[ColumnEncoder]:
-        return [*self._fitted.encoder.categorical, *self._fitted.encoder.numeric]
 
     def _read(self, rows: Any, *, compares_unseen: bool) -> Cells:
         compared, left_out = set(self._fitted.encoder.names), self._schema.left_out

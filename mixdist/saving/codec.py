@@ -15,7 +15,7 @@ _LONGEST_INLINE = 64  # arrays up to this size go in the JSON, sparing a member 
 
 @dataclass(frozen=True)
 class Form:
-    """One type: the `parts` that describe a value, and how to `build` it from them."""
+    """How one type is saved: the `parts` that describe a value, and how to `build` it again."""
 
     sort: Any
     parts: Callable[[Any], list[Any]]
@@ -88,7 +88,7 @@ class Writer:
 
 
 class Reader:
-    """The reverse of Writer. Only the listed forms are ever built."""
+    """Turns the JSON and arrays of a file back into values. It builds only the listed forms."""
 
     def __init__(self, forms: Mapping[str, Form], array: Callable[[int], NDArray[Any]]) -> None:
         self.forms, self.array = forms, array

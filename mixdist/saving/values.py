@@ -50,9 +50,9 @@ def _extension(dtype: Any, values: list[Any]) -> Any:
     return pd.array(values, dtype=dtype)
 
 
-def _masked(values: NDArray[Any], gaps: NDArray[np.bool_]) -> Any:
+def _masked(values: NDArray[Any], mask: NDArray[np.bool_]) -> Any:
     array = pd.array(values)
-    array[gaps] = pd.NA
+    array[mask] = pd.NA
     return array
 
 

@@ -32,7 +32,7 @@ from mixdist.table.schema import Column, Schema
 
 
 class _ByName:
-    """A loaded measure needs no code. A function of two rows is looked up when first used."""
+    """The function of a loaded measure, which is looked up in the registry if it is ever called."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -42,7 +42,7 @@ class _ByName:
 
 
 class _Shown:
-    """An option of which only the appearance is kept."""
+    """A stand-in for a loaded measure's option, which keeps only how that was printed."""
 
     def __init__(self, text: str) -> None:
         self.text = text

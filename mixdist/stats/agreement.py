@@ -24,10 +24,8 @@ def accuracy(counts: Floats) -> float:
 
 def adjusted_rand(counts: Floats) -> float:
     """The Rand index, adjusted for chance (Hubert and Arabie 1985)."""
-    both, rows, columns, everyone = (
-        pairs_among(each).sum()
-        for each in (counts, counts.sum(axis=1), counts.sum(axis=0), counts.sum())
-    )
+    tables = counts, counts.sum(axis=1), counts.sum(axis=0), counts.sum()
+    both, rows, columns, everyone = (pairs_among(each).sum() for each in tables)
     if both == rows == columns:
         return 1.0
     chance = rows * columns / everyone

@@ -29,9 +29,7 @@ class Design:
         return cls(freq.sum(), weights.sum(), divide(weights**2, freq).sum())
 
     def __add__(self, other: "Design") -> "Design":
-        return Design(
-            self.rows + other.rows, self.weight + other.weight, self.squares + other.squares
-        )
+        return Design(*(mine + vars(other)[name] for name, mine in vars(self).items()))
 
     @property
     def is_weighted(self) -> bool:
@@ -91,7 +89,7 @@ def wald(totals: Floats, covariance: Floats, df: float) -> float:
     sizes, means, k = totals[0], totals[1] / totals[0], totals.shape[1]
     gradient = np.hstack([np.diag(-means / sizes), np.diag(1 / sizes)])
     of_means = gradient @ covariance @ gradient.T
-    # Two groups without spread would make it singular.
+    # Two groups without variance would make it singular.
     np.fill_diagonal(of_means, np.maximum(of_means.diagonal(), 1e-14 * of_means.max() + 1e-30))
     steps, of_steps = np.diff(means), np.diff(np.diff(of_means), axis=0)
     return float(fdtrc(k - 1, df - k + 1, steps @ np.linalg.solve(of_steps, steps) / (k - 1)))

@@ -1,4 +1,4 @@
-"""Start again under restraint when weights for each cluster let a few clusters absorb the rest."""
+"""Fit again with more even weights when a few clusters have absorbed the rest."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -42,7 +42,8 @@ def best_uncollapsed(
             stands = found.converged or not change  # the published one may cycle, and says so
             if is_last or (stands and not _has_collapsed(model, found)):
                 break
-    note = f"The published procedure collapsed, so this fit has {change}."
+    note = "The published procedure collapsed: a few clusters absorbed the rest. "
+    note += f"This fit has {change}."
     return replace(found, notes=(note,)) if change else found
 
 

@@ -76,9 +76,8 @@ def _online(
     sizes, weight = partition.sizes, min(problem.weights.min(), 1)
     by_slot = _growth(sizes, weight) - _growth(partition.counts, weight)
     costs = level_costs(problem.encoded, by_slot, sizes)
-    return Clustering(
-        partition.labels, _entropy(partition), costs, partition.modes(), not moved, passes
-    )
+    objective, centers = _entropy(partition), partition.modes()
+    return Clustering(partition.labels, objective, costs, centers, not moved, passes)
 
 
 def _growth(counts: Floats, weight: float) -> Floats:
@@ -87,6 +86,8 @@ def _growth(counts: Floats, weight: float) -> Floats:
 
 
 class _LogShares(Frequencies[LookupCosts]):
+    """The model of batch `ecc`: a level costs minus the log of its smoothed share of a cluster."""
+
     def learn(self, partition: Partition) -> LookupCosts:
         rows, sizes = partition.rows, partition.sizes
         totals = sizes + 0.5 * rows.n_levels[rows.column_of_slot, None]

@@ -14,7 +14,10 @@ from mixdist.engine.rows import Rows
 
 
 class Frequencies(CenterModel[Rows | State]):
-    """The state is the starting rows at first, and then what `learn` makes of the counts."""
+    """A center model in which a cluster is a table of level frequencies, and no single row.
+
+    Its state is the starting rows at first, and then what `learn` makes of the counts.
+    """
 
     @abstractmethod
     def learn(self, partition: Partition) -> State:

@@ -33,10 +33,10 @@ def kms(
 ) -> Clustering:
     """Minimize the squared distance of rows from their clusters' means.
 
-    A level table is taken as the *squared* distance between levels, and made Euclidean by
-    classical scaling. An unbinned numeric column is scaled so that its mean squared difference
-    is its mean term under the measure. A cluster is its level shares and numeric means, so no
-    coordinates are ever built, and gaps are skipped. A coding is used as it is.
+    A level table is taken as the *squared* distance between levels, and made Euclidean by classical
+    MDS. An unbinned numeric column is scaled so that its mean squared difference equals its mean
+    distance under the measure. A cluster is its level proportions and numeric means, so no
+    coordinates are ever built, and missing values are skipped. A coding is used as it is.
     """
     measure = problem.measure
     assert measure is not None
@@ -47,7 +47,7 @@ def kms(
 
 
 class Means(ProfileModel[Profiles]):
-    """Centers that are means, where `tables` hold the squared distances between levels."""
+    """The model of k-means, with `tables` of squared distances and numeric `scales`."""
 
     def __init__(self, problem: Problem, tables: LevelTables, scales: Floats) -> None:
         super().__init__(problem)
@@ -57,10 +57,10 @@ class Means(ProfileModel[Profiles]):
         return self.profiles_of(rows)
 
     def costs(self, state: Profiles) -> LookupCosts:
-        # A level's squared distance from a mean: its mean over the members, less their spread.
+        # A level's squared distance from a mean: its mean over the members, less their variance.
         rows, to_members = self.problem.encoded, self.tables.times(state.shares)
-        spread = rows.sum_by_column(state.shares * to_members) / 2
-        by_slot = np.maximum(to_members - spread[rows.column_of_slot], 0)
+        variance = rows.sum_by_column(state.shares * to_members) / 2
+        by_slot = np.maximum(to_members - variance[rows.column_of_slot], 0)
         return LookupCosts(by_slot, state.means, self.scales[:, None])
 
     def update(self, partition: Partition, state: Profiles) -> Profiles:
@@ -69,10 +69,7 @@ class Means(ProfileModel[Profiles]):
     def centers(self, partition: Partition, state: Profiles) -> Rows:
         """The commonest level of a nominal column, and otherwise the one nearest to the mean."""
         rows, encoders = self.problem.encoded, self.problem.encoder.categorical
-        is_nominal = np.array(
-            [encoder.column.kind == "nominal" for encoder in encoders], dtype=bool
-        )
-        losses = np.where(
-            is_nominal[rows.column_of_slot, None], -state.shares, self.tables.times(state.shares)
-        )
+        is_nominal = np.array([each.column.kind == "nominal" for each in encoders], dtype=bool)
+        to_members = self.tables.times(state.shares)
+        losses = np.where(is_nominal[rows.column_of_slot, None], -state.shares, to_members)
         return Rows(rows.argmin_levels(losses), rows.n_levels, state.means)

@@ -72,7 +72,7 @@ def wants_mode(problem: Problem, center: str | None, algorithm: str) -> bool:
 
 
 class RowCenters(CenterModel[Rows]):
-    """Centers that are rows: modes, with means if differences are `squared`, else medians."""
+    """A model whose centers are rows: modes, with means if costs are `squared`, else medians."""
 
     def __init__(self, problem: Problem, *, squared: bool) -> None:
         super().__init__(problem)
@@ -109,7 +109,10 @@ class RowCenters(CenterModel[Rows]):
 
 
 class Prototypes(RowCenters):
-    """A row costs its lookups in `tables`, and `scales` times its numeric differences."""
+    """The model of k-modes and k-prototypes, for a measure that splits by column.
+
+    A row costs its lookups in `tables`, plus `scales` times its numeric differences.
+    """
 
     def __init__(
         self, problem: Problem, tables: LevelTables, scales: Floats, *, squared: bool, by_mode: bool
@@ -124,9 +127,7 @@ class Prototypes(RowCenters):
             tables = problem.measure.level_costs
         else:
             tables = LevelTables([mismatches(size) for size in problem.encoded.n_levels])
-        scales = [
-            problem.table.column_weight(encoder.column.name) for encoder in problem.encoder.numeric
-        ]
+        scales = [problem.table.column_weight(each.column.name) for each in problem.encoder.numeric]
         return cls(problem, tables, np.array(scales), squared=True, by_mode=by_mode)
 
     def losses(self, counts: Floats) -> Floats:
@@ -138,7 +139,7 @@ class Prototypes(RowCenters):
 
 
 class WholeRows(RowCenters):
-    """A row costs its distance to the center, for measures that do not split by column."""
+    """The model of k-modes for a measure that does not split: a row costs its distance."""
 
     def __init__(self, problem: Problem, distance: Distance, *, squared: bool) -> None:
         super().__init__(problem, squared=squared)

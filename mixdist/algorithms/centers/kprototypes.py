@@ -95,15 +95,9 @@ def _mean_categorical_cost(problem: Problem) -> float:
     if not measure.splits:
         whole = measure.distance.mean(problem.encoded.categorical(), problem.weights)
         return whole / len(problem.encoder.categorical)
-    costs = [
-        encoder.counts @ table @ encoder.counts / (encoder.counts.sum() ** 2 * weight)
-        for encoder, table, (weight, _) in zip(
-            problem.encoder.categorical,
-            measure.level_costs.tables,
-            measure.level_terms,
-            strict=True,
-        )
-    ]
+    counts = [each.counts for each in problem.encoder.categorical]
+    columns = zip(counts, measure.level_costs.tables, measure.level_terms, strict=True)
+    costs = [n @ table @ n / (n.sum() ** 2 * weight) for n, table, (weight, _) in columns]
     return float(np.mean(costs))
 
 
@@ -114,7 +108,7 @@ def _euclidean(tables: LevelTables, scales: Floats, weights: list[float]) -> Dis
 
 @dataclass(frozen=True, eq=False)
 class Blend(Distance):
-    """The cost under a measure that does not split by column."""
+    """The distance of `kpt`, gamma * categorical + numeric^2, when the measure does not split."""
 
     categorical: Distance
     numeric: Distance

@@ -77,13 +77,5 @@ def lloyd(
 
     objective = model.objective(partition, state, partition.cost)
     centers, details = model.centers(partition, state), model.details(state)
-    return Clustering(
-        partition.labels,
-        objective,
-        costs,
-        centers,
-        converged,
-        passes,
-        details=details,
-        sizes=partition.sizes.copy(),
-    )
+    found = Clustering(partition.labels, objective, costs, centers, converged, passes)
+    return replace(found, details=details, sizes=partition.sizes.copy())

@@ -1,4 +1,4 @@
-"""What the batch loop needs to know of an algorithm that has centers."""
+"""What Lloyd's loop needs to know of an algorithm that has centers."""
 
 from abc import ABC, abstractmethod
 from functools import cached_property
@@ -15,14 +15,18 @@ State = TypeVar("State")
 
 
 class CenterModel(ABC, Generic[State]):
-    """Build costs from a state, and a better state from the counts of a partition."""
+    """The two steps that set one center-based algorithm apart from another.
+
+    `costs` prices any row in each cluster, given a state such as the centers. `update` makes the
+    next state from the counts of a partition. Lloyd's loop alternates between them.
+    """
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
 
     @abstractmethod
     def start(self, rows: Rows) -> State:
-        """The state with one cluster at each row. A gap takes the column's overall center."""
+        """The state with one cluster at each row. A missing value takes the overall center."""
 
     @abstractmethod
     def costs(self, state: State) -> Costs:

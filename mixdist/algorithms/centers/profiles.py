@@ -16,7 +16,7 @@ from mixdist.fitting.fit import Fit
 
 @dataclass(frozen=True, eq=False)
 class Profiles:
-    """Each cluster's `shares` by slot, and its numeric `means`."""
+    """Clusters described by (n_slots, k) level `shares` and (n_numeric, k) `means`."""
 
     shares: Floats
     means: Floats
@@ -27,19 +27,17 @@ class Profiles:
 
 
 class ProfileModel(CenterModel[State]):
-    """A model whose clusters start as the profiles of single rows."""
+    """A center model whose clusters are `Profiles`, and start as those of single rows."""
 
     def profiles_of(self, rows: Rows) -> Profiles:
-        """A cluster for each row. A gap takes the profile of the whole table."""
+        """A cluster for each row. A missing value takes the profile of the whole table."""
         shares = np.zeros((rows.slots[-1], len(rows)))
         shares[rows.slots[:-1, None] + rows.codes, np.arange(len(rows))] = 1
         if not rows.has_missing.any():
             return Profiles(shares, rows.values)
         lacks = (rows.codes == rows.n_levels[:, None])[rows.column_of_slot]
-        return Profiles(
-            np.where(lacks, self.overall.shares, shares),
-            np.where(np.isnan(rows.values), self.overall.means, rows.values),
-        )
+        means = np.where(np.isnan(rows.values), self.overall.means, rows.values)
+        return Profiles(np.where(lacks, self.overall.shares, shares), means)
 
     @cached_property
     def overall(self) -> Profiles:
@@ -56,7 +54,7 @@ def by_column(values: Floats) -> Deferred:
 
 def _labelled(values: Floats, fit: Fit) -> pd.Series | pd.DataFrame:
     encoder = fit.problem.encoder
-    own_order = [*encoder.categorical, *encoder.numeric][: len(values)]
+    own_order = encoder.stacked[: len(values)]
     places = [own_order.index(column) for column in encoder.columns if column in own_order]
     names = pd.Index([own_order[place].column.name for place in places], tupleize_cols=False)
     if values.ndim == 1:

@@ -65,13 +65,17 @@ def scc(
 
 @dataclass(frozen=True, eq=False)
 class _State:
-    gaps: Floats  # by slot: the squared gap between being sure of that level, and P
+    """The clusters of `scc`: smoothed frequencies, and (n_categorical, k) column `weights`."""
+
+    squares: Floats  # (n_slots, k): the squared distance of a level's indicator from P
     weights: Floats
     bandwidths: Floats
     sizes: Floats
 
 
 class _Subspaces(Frequencies[_State]):
+    """The model of `scc` as published, in which each cluster weights the columns in its own way."""
+
     def __init__(self, problem: Problem, theta: float) -> None:
         super().__init__(problem)
         self.theta = theta
@@ -86,23 +90,20 @@ class _Subspaces(Frequencies[_State]):
         shares, even = divide(partition.counts, sizes), 1 / rows.n_levels[:, None]
         purity = rows.sum_by_column(shares**2)
         excess = (sizes - 1) * (purity - even).sum(axis=0)
-        bandwidths = np.where(
-            excess > 0, np.minimum(divide((1 - purity).sum(axis=0), excess), 1), 1
-        )
+        impurity = (1 - purity).sum(axis=0)
+        bandwidths = np.where(excess > 0, np.minimum(divide(impurity, excess), 1), 1)
         bandwidths[sizes <= 1] = 0
 
-        smoothed = rows.zero_missing(
-            bandwidths * even[rows.column_of_slot] + (1 - bandwidths) * shares
-        )
-        gaps = 1 - 2 * smoothed + rows.sum_by_column(smoothed**2)[rows.column_of_slot]
-        weights = inverse_weights(rows.sum_by_column(shares * gaps) + self.smoothing, self.theta)
-        return _State(
-            gaps, np.maximum(weights, 1e-300 ** (1 / max(abs(self.theta), 1))), bandwidths, sizes
-        )
+        smoothed = bandwidths * even[rows.column_of_slot] + (1 - bandwidths) * shares
+        rows.zero_missing(smoothed)
+        squares = 1 - 2 * smoothed + rows.sum_by_column(smoothed**2)[rows.column_of_slot]
+        weights = inverse_weights(rows.sum_by_column(shares * squares) + self.smoothing, self.theta)
+        least = 1e-300 ** (1 / max(abs(self.theta), 1))  # so that no power of a weight overflows
+        return _State(squares, np.maximum(weights, least), bandwidths, sizes)
 
     def learnt_costs(self, state: _State) -> LookupCosts:
         rows = self.problem.encoded
-        by_slot = (state.weights**self.theta)[rows.column_of_slot] * state.gaps
+        by_slot = (state.weights**self.theta)[rows.column_of_slot] * state.squares
         return level_costs(rows, by_slot, state.sizes)
 
     def objective(self, partition: Partition, state: Rows | _State, cost: float) -> float:
@@ -111,14 +112,15 @@ class _Subspaces(Frequencies[_State]):
 
     def details(self, state: Rows | _State) -> dict[str, Any]:
         assert isinstance(state, _State)
-        return {
-            "weights": by_column(state.weights),
-            "bandwidths": Deferred(_by_cluster, state.bandwidths),
-        }
+        bandwidths = Deferred(_by_cluster, state.bandwidths)
+        return {"weights": by_column(state.weights), "bandwidths": bandwidths}
 
 
 class _Restrained(_Subspaces):
-    """As published, a pure column takes all the weight, and a cluster of one row costs nothing."""
+    """The model of `scc` with smoothed weights, and an objective that counts every row.
+
+    As published, a pure column takes all the weight, and a cluster of one row costs nothing.
+    """
 
     @cached_property
     def smoothing(self) -> float:

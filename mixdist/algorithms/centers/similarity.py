@@ -84,7 +84,7 @@ def woc(
     Under a measure, two levels are as similar as 1 - T / Tmax, where Tmax is the greatest entry of
     all the level tables.
 
-    A cluster whose weight runs onto a few columns can absorb the others. In batch, such a fit is
+    A cluster whose weight gathers on a few columns can absorb the others. In batch, such a fit is
     made again, with a note: similarity is then to the cluster's mean, not to its members, and the
     weights are shrunk 80% of the way to equal or, if that fails too, all the way. Rows given as
     `init`, `empty="keep"` and `update="online"` get the published procedure alone.
@@ -102,22 +102,27 @@ def woc(
 
 @dataclass(frozen=True, eq=False)
 class _State:
+    """The clusters of `cil` or `woc`: profiles, column weights, and which still have rows."""
+
     profiles: Profiles
     weights: Floats  # columns by clusters
     alive: Bools
 
 
 class _Similarity(ProfileModel[_State]):
-    """`root` says whether numeric distances enter as they are, rather than squared."""
+    """A model in which a row costs 1 less its weighted similarity to a cluster's members.
+
+    `root` says whether numeric distances enter as they are, rather than squared.
+    """
 
     root: bool
 
     @abstractmethod
     def first_weights(self) -> Floats:
-        """The weight of each column before any pass."""
+        """The weight of each column at the start."""
 
     def next_weights(self, partition: Partition, profiles: Profiles, weights: Floats) -> Floats:
-        """The weights after a pass."""
+        """The weights after an iteration."""
         return weights
 
     @cached_property
@@ -160,14 +165,15 @@ class _Similarity(ProfileModel[_State]):
 
 
 class _Cil(_Similarity):
+    """The model of `cil`, whose column weights are fixed by the columns' entropies."""
+
     root = True
 
     def first_weights(self) -> Floats:
         rows = self.problem.encoded
         entropies = rows.sum_by_column(entropy_terms(self.overall.shares))[:, 0] / rows.n_levels
-        return np.append(
-            divide(entropies, entropies.sum()) * len(entropies), np.ones(len(rows.values))
-        )
+        categorical = divide(entropies, entropies.sum()) * len(entropies)
+        return np.append(categorical, np.ones(len(rows.values)))
 
     def details(self, state: _State) -> dict[str, Any]:
         categorical = len(self.problem.encoded.codes)
@@ -175,6 +181,8 @@ class _Cil(_Similarity):
 
 
 class _Woc(_Similarity):
+    """The model of `woc` as published, in which each cluster learns its own column weights."""
+
     root = False
 
     def first_weights(self) -> Floats:
@@ -197,7 +205,7 @@ class _Woc(_Similarity):
 
 
 class _Restrained(_Woc):
-    """WOC with neither cause of its collapse. `evenness` of each weight is shared out equally."""
+    """The model of `woc` made safe from collapse: `evenness` of each weight is shared equally."""
 
     def __init__(self, problem: Problem, evenness: float) -> None:
         super().__init__(problem)
@@ -205,10 +213,10 @@ class _Restrained(_Woc):
 
     def similarities(self, shares: Floats) -> Floats:
         # 1 less the squared distance from the mean, as in k-means. The mean similarity to the
-        # members is lower by their spread, so a tight cluster takes the rows of a loose one.
+        # members is lower by their variance, so a tight cluster takes the rows of a loose one.
         rows, to_members = self.problem.encoded, self.likeness.times(shares)
-        spread = (1 - rows.sum_by_column(shares * to_members)) / 2
-        return rows.zero_missing(to_members + spread[rows.column_of_slot])
+        variance = (1 - rows.sum_by_column(shares * to_members)) / 2
+        return rows.zero_missing(to_members + variance[rows.column_of_slot])
 
     def next_weights(self, partition: Partition, profiles: Profiles, weights: Floats) -> Floats:
         learnt = super().next_weights(partition, profiles, np.full_like(weights, 1 / len(weights)))
@@ -230,9 +238,9 @@ def _numeric_merit(partition: Partition, means: Floats) -> Floats:
         np.where(total > 1e-14 * count, divide(total, np.maximum(count - 1, 0)), 0)
         for total, count in ((squares, inside), (rest_squares, outside))
     )
-    both, gap = own + other, (means - rest) ** 2
-    overlap = np.sqrt(divide(2 * np.sqrt(own * other), both)) * np.exp(-divide(gap, 4 * both))
-    apart = np.where(both > 0, np.sqrt(np.maximum(1 - overlap, 0)), gap > 1e-24)
+    both, shift = own + other, (means - rest) ** 2
+    overlap = np.sqrt(divide(2 * np.sqrt(own * other), both)) * np.exp(-divide(shift, 4 * both))
+    apart = np.where(both > 0, np.sqrt(np.maximum(1 - overlap, 0)), shift > 1e-24)
     compact = divide(partition.deviations(means, closeness=True), inside)
     return np.asarray(apart * compact * (outside > 0))
 
@@ -260,7 +268,7 @@ def _run(
 
 
 def _online(model: _Similarity, max_iter: int, refill: bool, start: Ints) -> Clustering:
-    """Each starting row is its cluster's only member. Weights change after each pass."""
+    """Each starting row is its cluster's only member. Weights change after each iteration."""
     rows, weights, k = model.problem.encoded, model.problem.weights, len(start)
     state = model.start(rows.take(start))
     members = Partition.of(rows.take(start), weights[start], np.arange(k), k)

@@ -32,7 +32,7 @@ def choose_starts(
 def choose_members(
     model: CenterModel[Any], k: int, init: str | pd.DataFrame, rng: np.random.Generator
 ) -> list[Ints]:
-    """The same as positions among the distinct rows. Given rows give way to the nearest real."""
+    """Each run's starting rows as positions among the distinct rows, or the nearest to given."""
     if isinstance(init, pd.DataFrame):
         return [_nearest_real(model, _given(model, k, init))]
     check_init(init)
@@ -122,7 +122,7 @@ def _nearest_real(model: CenterModel[Any], rows: Rows) -> Ints:
     for row in blocks(len(rows), 1):
         costs, wanted = _costs_to(model, rows.take(row)), rows.take(row)
         if wanted.has_missing.any() or model.problem.encoded.has_missing.any():
-            # Gaps cost nothing, so among equally near rows take one that has the same cells.
+            # Missing values cost nothing, so of equally near rows take one with the same columns.
             unlike = (model.problem.encoded.presence != wanted.presence).sum(axis=0)
             costs += 1e-9 * (costs.max() or 1) * unlike
         chosen.append(_best(-costs, chosen))
@@ -146,8 +146,8 @@ def _oriented(model: CenterModel[Any], k: int, _: np.random.Generator) -> list[I
         raise MixdistError('init="oriented" needs a categorical column. Use "k-means++" or "cao".')
     chosen, matches = [_best(density, [])], np.zeros(len(rows))
     while len(chosen) < k:
-        for codes, gap in zip(rows.codes, rows.n_levels, strict=True):
-            if codes[chosen[-1]] != gap:
+        for codes, missing in zip(rows.codes, rows.n_levels, strict=True):
+            if codes[chosen[-1]] != missing:
                 matches += codes == codes[chosen[-1]]
         chosen.append(_best(density + 1 - matches / (len(rows.codes) * len(chosen)), chosen))
     return [np.array(chosen)]
@@ -162,7 +162,7 @@ def _given(model: CenterModel[Any], k: int, init: pd.DataFrame) -> Rows:
     rows = problem.encoder.encode(read_new_rows(init, schema.used, schema.missing))
     rows = Rows(rows.codes, problem.encoded.n_levels, rows.values)
     if len(distinct_rows(rows)[0]) < k:
-        raise MixdistError("Some rows of init are equal, as the measure sees them. Vary them.")
+        raise MixdistError("Some rows of init are equal, at least under this measure. Vary them.")
     return rows
 
 
@@ -172,9 +172,8 @@ def _density(model: CenterModel[Any]) -> Floats:
     if not len(rows.codes):
         return np.ones(len(rows))
     density = np.zeros(len(rows))
-    for codes, counts in zip(
-        rows.codes, np.split(model.whole.counts[:, 0], rows.slots[1:-1]), strict=True
-    ):
+    by_column = np.split(model.whole.counts[:, 0], rows.slots[1:-1])
+    for codes, counts in zip(rows.codes, by_column, strict=True):
         density += (counts / counts.sum()).take(codes)
     return density / len(rows.codes)
 

@@ -50,7 +50,7 @@ def wkm(
     `smoothing="auto"` is the mean dispersion of the whole table. Per cluster it is a kth of that,
     raised with a note where a few clusters absorb the rest, unless `init` gives rows or
     `empty="keep"`. With 0, global weights often cycle and per-cluster ones collapse onto one
-    column. Gaps lower a column's dispersion, and so raise its weight.
+    column. Missing values lower a column's dispersion, and so raise its weight.
     """
     check_choice("scope", scope, ["global", "cluster"])
     if problem.measure:
@@ -103,22 +103,24 @@ def mwkm(
     return fit_centers(model, k, rng, init, max_iter, empty)
 
 
-def inverse_weights(spreads: Floats, exponent: float) -> Floats:
-    """Weights that sum to 1 down each column, in proportion to spread^(-1 / (exponent - 1))."""
-    logs = -np.log(spreads) / (exponent - 1)
+def inverse_weights(dispersions: Floats, exponent: float) -> Floats:
+    """Weights that sum to 1 down each column, in proportion to dispersion^(1 / (1 - exponent))."""
+    logs = -np.log(dispersions) / (exponent - 1)
     weights = np.exp(logs - logs.max(axis=0))
     return np.asarray(weights / weights.sum(axis=0))
 
 
 @dataclass(frozen=True, eq=False)
 class WeightedCenters:
-    """Centers, and `weights` whose last two axes are columns and clusters."""
+    """The state of weighted k-modes: centers, and (..., n_columns, k) column `weights`."""
 
     centers: Rows
     weights: Floats
 
 
 class _OnPrototypes(CenterModel[WeightedCenters]):
+    """A model that multiplies the costs of `plain` k-modes by learnt column weights."""
+
     def __init__(self, plain: Prototypes, beta: float) -> None:
         super().__init__(plain.problem)
         self.plain, self.beta = plain, beta
@@ -138,7 +140,7 @@ class _OnPrototypes(CenterModel[WeightedCenters]):
 
 
 class Weighted(_OnPrototypes):
-    """The model of `wkm`."""
+    """The model of `wkm`: a column weighs more the less it varies within the clusters."""
 
     def __init__(self, plain: Prototypes, beta: float, *, per_cluster: bool) -> None:
         super().__init__(plain, beta)
@@ -161,34 +163,30 @@ class Weighted(_OnPrototypes):
 
     def update(self, partition: Partition, state: WeightedCenters) -> WeightedCenters:
         centers = self.plain.update(partition, state.centers)
-        spreads = self._spreads(partition, centers)
-        pure = spreads <= 1e-20 * partition.sizes.sum()
-        if self.per_cluster:  # the columns without dispersion, if any, share the weight
-            spreads = np.where(pure.any(axis=0), np.where(pure, 1, np.inf), spreads)
-            weights = np.where(
-                partition.sizes > 0, inverse_weights(spreads, self.beta), state.weights
-            )
-        else:  # they get none, unless all are alike
-            weights = inverse_weights(
-                np.where(pure, 1 if pure.all() else np.inf, spreads), self.beta
-            )
+        dispersions = self._smoothed(partition, centers)
+        pure = dispersions <= 1e-20 * partition.sizes.sum()
+        if not self.per_cluster:  # a column without dispersion gets no weight, unless all are so
+            dispersions = np.where(pure, 1 if pure.all() else np.inf, dispersions)
+            return WeightedCenters(centers, inverse_weights(dispersions, self.beta))
+        # In a cluster, the columns without dispersion, if any, share the weight.
+        dispersions = np.where(pure.any(axis=0), np.where(pure, 1, np.inf), dispersions)
+        weights = inverse_weights(dispersions, self.beta)
+        weights = np.where(partition.sizes > 0, weights, state.weights)
         return WeightedCenters(centers, weights)
 
     def objective(self, partition: Partition, state: WeightedCenters, cost: float) -> float:
-        return float((state.weights**self.beta * self._spreads(partition, state.centers)).sum())
+        return float((state.weights**self.beta * self._smoothed(partition, state.centers)).sum())
 
     def details(self, state: WeightedCenters) -> dict[str, Any]:
         return {"weights": by_column(state.weights if self.per_cluster else state.weights[:, 0])}
 
-    def _spreads(self, partition: Partition, centers: Rows) -> Floats:
-        spreads = self.dispersion(partition, centers)
-        return (
-            spreads if self.per_cluster else spreads.sum(axis=1, keepdims=True)
-        ) + self.smoothing
+    def _smoothed(self, partition: Partition, centers: Rows) -> Floats:
+        own = self.dispersion(partition, centers)
+        return (own if self.per_cluster else own.sum(axis=1, keepdims=True)) + self.smoothing
 
 
 class MatchWeighted(_OnPrototypes):
-    """The model of `mwkm`. The first axis of its weights is mismatches, then matches."""
+    """The model of `mwkm`: each cluster weights a column's mismatches, and then its matches."""
 
     def __init__(self, plain: Prototypes, beta: float, penalties: Floats) -> None:
         super().__init__(plain, beta)

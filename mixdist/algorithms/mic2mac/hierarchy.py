@@ -11,7 +11,7 @@ from mixdist.algorithms.centers.lloyd import Init
 from mixdist.algorithms.centers.starts import check_init
 from mixdist.algorithms.mic2mac.layers import Layer, next_layer
 from mixdist.algorithms.pam import row_positions
-from mixdist.arrays import Floats, Ints, to_single
+from mixdist.arrays import Ints, to_single
 from mixdist.engine.distance import DistanceCosts
 from mixdist.engine.search import squared_totals
 from mixdist.errors import MixdistError, check_choice
@@ -80,14 +80,8 @@ def mic2mac(
     labels[layers.left] = np.arange(k)
     details["representatives"] = Deferred(row_positions, layers.left)
     details["tree_labels"] = Deferred(layers.numbered_tree_labels)
-    return Clustering(
-        labels,
-        costs=costs,
-        centers=costs.centers,
-        details=details,
-        problem=problem,
-        pinned=layers.left,
-    )
+    found = Clustering(labels, costs=costs, centers=costs.centers, details=details)
+    return replace(found, problem=problem, pinned=layers.left)
 
 
 def _with_plain_distance(problem: Problem) -> Problem:
@@ -106,7 +100,7 @@ def _under_heom(problem: Problem) -> Problem:
 
 @dataclass(frozen=True, eq=False)
 class _Layers:
-    """The layers, and the distinct rows that are `left` after the last, in base order."""
+    """Mic2Mac's hierarchy: its layers, and the distinct rows that are `left` after the last."""
 
     layers: list[Layer]
     left: Ints
@@ -171,16 +165,11 @@ class _Layers:
 @memoized
 def _by_remoteness(problem: Problem) -> Ints:
     """The distinct rows by the sum of their squared distances, then cell by cell from the left."""
-    rows, encoder = problem.encoded, problem.encoder
-    remoteness: Floats = to_single(
-        squared_totals(problem.distance, rows, problem.weights, problem.workers)
-    )
+    rows = problem.encoded
+    remoteness = to_single(squared_totals(problem.distance, rows, problem.weights, problem.workers))
     order = remoteness.argsort(stable=True)
     repeats = np.diff(remoteness[order]) == 0
     tied = np.append(repeats, False) | np.append(False, repeats)
-    cells = dict(
-        zip([*encoder.categorical, *encoder.numeric], [*rows.codes, *rows.values], strict=True)
-    )
-    keys = [cells[column][order[tied]] for column in reversed(encoder.columns)]
+    keys = [cells[order[tied]] for cells in reversed(problem.encoder.by_column(rows).values())]
     order[tied] = order[tied][np.lexsort([*keys, remoteness[order[tied]]])]
     return order

@@ -18,9 +18,10 @@ _TOO_MANY_TIES = 'So many rows are equally far apart that "pam" would suit them 
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """A layer's `objects` (distinct rows, in base order) and what was found for each.
+    """One round of Mic2Mac's merging: its `objects`, which are distinct rows, and their groups.
 
-    `parent` is the position, among them, of each one's representative.
+    Every array has a value for each object, in the paper's terms. `parent` is the position, among
+    the objects, of its representative.
     """
 
     objects: Ints
@@ -35,9 +36,10 @@ class Layer:
 
 @dataclass(frozen=True, eq=False)
 class _Neighborhoods:
-    """Object `owners[t]` has `others[t]` within its radius, at `distances[t]`.
+    """The neighbors of each object within its own `radius`, of which it has `q`.
 
-    `nearby` and `nearby_distances` are everyone's shortest list, radius or no.
+    Object `owners[t]` has the neighbor `others[t]`, at `distances[t]`. `nearby` and
+    `nearby_distances` are everyone's few nearest, whatever the radius.
     """
 
     q: Ints

@@ -6,25 +6,25 @@ from mixdist.arrays import Floats, Ints, divide, starts_of
 from mixdist.engine.counting import count_pairs
 from mixdist.engine.rows import Rows
 from mixdist.fitting.problem import Problem
+from mixdist.measures.definition import DEFAULT_BINS
 from mixdist.workers import Workers
 
-_BINS = 8
-_MOST_LEVELS = 1000
+_MOST_LEVELS = 1000  # in all columns together, since each two are counted
 _MOST_LEFT = 0.1  # of the association between columns
 _COPY = 0.7  # Cramér's V, squared, from which one column only repeats another
 _NOISE = 4  # standard deviations of a sum of chi-squares
 
 
 class Associations:
-    """The contingency tables of a small problem's columns, with numeric ones cut by rank."""
+    """The contingency tables of a problem's columns, with numeric ones cut by rank."""
 
     def __init__(self, problem: Problem) -> None:
         rows, self.weights = problem.encoded, problem.weights
         codes = [*rows.codes, *(_binned(values, self.weights) for values in rows.values)]
-        n_levels = np.append(rows.n_levels, np.full(len(rows.values), _BINS))
+        n_levels = np.append(rows.n_levels, np.full(len(rows.values), DEFAULT_BINS))
         order = n_levels.argsort(stable=True)
         kept = np.sort(
-            order[(n_levels[order].cumsum() <= _MOST_LEVELS) | (np.arange(len(order)) == 0)]
+            order[: max(n_levels[order].cumsum().searchsorted(_MOST_LEVELS, "right"), 1)]
         )
         self.rows = Rows.of(len(rows), [codes[column] for column in kept], n_levels[kept])
         self.joint = count_pairs(self.rows, self.weights, Workers())
@@ -58,9 +58,8 @@ class Associations:
         totals = self._by_pair(self.joint)
         by_cell = np.repeat(np.repeat(totals, n_levels, axis=0), n_levels, axis=1)
         predicted = by_cell * ((shares * shared.sum(axis=0) / shared.sum()) @ shares.T)
-        return self._by_pair(
-            divide((self.joint - predicted) ** 2, by_cell * np.outer(overall, overall))
-        )
+        independent = by_cell * np.outer(overall, overall)
+        return self._by_pair(divide((self.joint - predicted) ** 2, independent))
 
     def _by_pair(self, by_cell: Floats) -> Floats:
         return np.add.reduceat(np.add.reduceat(by_cell, self.firsts), self.firsts, axis=1)
@@ -69,5 +68,6 @@ class Associations:
 def _binned(values: Floats, weights: Floats) -> Ints:
     distinct, inverse = np.unique(values, return_inverse=True)
     counts = np.bincount(inverse, weights) * ~np.isnan(distinct)
-    bins = np.floor(divide(_BINS * (counts.cumsum() - counts / 2), counts.sum()))
-    return np.where(np.isnan(distinct), _BINS, np.minimum(bins, _BINS - 1)).astype(int)[inverse]
+    bins = np.floor(divide(DEFAULT_BINS * (counts.cumsum() - counts / 2), counts.sum()))
+    bins = np.minimum(bins, DEFAULT_BINS - 1).astype(int)
+    return np.where(np.isnan(distinct), DEFAULT_BINS, bins)[inverse]

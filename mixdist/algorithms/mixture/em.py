@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import cast
 
 import numpy as np
 
 from mixdist.arrays import Floats, Ints, divide
-from mixdist.encoding.bins import BinEncoder
 from mixdist.engine.costs import LookupCosts
 from mixdist.engine.expectation import SufficientStatistics, e_step
 from mixdist.engine.level_tables import LevelTables
@@ -14,12 +14,16 @@ from mixdist.engine.partition import Partition
 from mixdist.fitting.problem import Problem
 
 _NEIGHBOUR = 0.5  # how much of an ordinal level's prior goes to the next, and so on outwards
-_TRACE = 1e-300
+_TRACE = 1e-300  # stands in for 0 under a logarithm
 
 
 @dataclass(frozen=True, eq=False)
 class MixtureParameters:
-    """Each class's `sizes` as shares, its `shares` by slot, and its `means` and `variances`."""
+    """The parameters of a latent class model with k classes.
+
+    `mixing_weights` is (k,), the level probabilities `shares` are (n_slots, k), and `means` and
+    `variances` are (n_numeric, k).
+    """
 
     mixing_weights: Floats
     shares: Floats
@@ -29,7 +33,7 @@ class MixtureParameters:
 
 @dataclass(frozen=True, eq=False)
 class EMRun:
-    """Where EM stopped, and the statistics that those classes e_step."""
+    """The outcome of one run of EM: the last parameters, and the E step's statistics under them."""
 
     parameters: MixtureParameters
     statistics: SufficientStatistics
@@ -43,13 +47,16 @@ class EMRun:
 
 
 class Mixture:
-    """`smoothing` is a prior of so many rows for each level. `pooling` mixes in one variance."""
+    """The latent class model of a problem, with the E and M steps that fit it.
+
+    `smoothing` is the prior count for each level. `pooling` is the part of each variance that all
+    classes share.
+    """
 
     def __init__(self, problem: Problem, smoothing: float, pooling: float) -> None:
         self.problem, self.smoothing, self.pooling = problem, smoothing, pooling
-        encoder = problem.encoder
-        columns = [each.column for each in (*encoder.categorical, *encoder.numeric)]
-        self.column_weights = np.array([problem.table.column_weight(c.name) for c in columns])
+        names = [each.column.name for each in problem.encoder.stacked]
+        self.column_weights = np.array([problem.table.column_weight(name) for name in names])
 
     def n_parameters(self, k: int) -> int:
         """The number of free parameters."""
@@ -58,11 +65,9 @@ class Mixture:
         return int(k - 1 + k * (rows.n_levels - 1).sum() + (k + variances) * len(rows.values))
 
     def from_labels(self, labels: Ints, k: int) -> MixtureParameters:
-        """The classes of a partition."""
-        problem = self.problem
-        return self.m_step(
-            SufficientStatistics.of(Partition.of(problem.encoded, problem.weights, labels, k))
-        )
+        """The parameters that a hard partition gives."""
+        partition = Partition.of(self.problem.encoded, self.problem.weights, labels, k)
+        return self.m_step(SufficientStatistics.of(partition))
 
     def run_em(self, parameters: MixtureParameters, tolerance: float, max_iter: int) -> EMRun:
         """Run EM until the log-likelihood of a row changes by less than `tolerance`."""
@@ -77,10 +82,8 @@ class Mixture:
     def e_step(self, parameters: MixtureParameters) -> SufficientStatistics:
         """The E step."""
         workers = self.problem.table.backend.within_part(self.problem.workers)
-        statistics: SufficientStatistics = self.problem.total(
-            partial(e_step, self.costs(parameters), workers=workers)
-        )
-        return statistics
+        expect = partial(e_step, self.costs(parameters), workers=workers)
+        return cast(SufficientStatistics, self.problem.total(expect))
 
     def classification_likelihood(self, parameters: MixtureParameters) -> float:
         """The log-likelihood with each row in its most probable class, so overlap is paid for."""
@@ -101,10 +104,10 @@ class Mixture:
         present, sums, squares = statistics.moments
         whole = divide(sums.sum(axis=1), present.sum(axis=1))[:, None]
         means = np.where(present > 1e-12, divide(sums, present), whole)
-        spread = np.maximum(squares - means * sums, 0)
-        pooled = divide(spread.sum(axis=1), present.sum(axis=1))[:, None]
-        lent = max(4 * self.smoothing, _TRACE**0.5)
-        own = (spread + lent * pooled) / (present + lent)
+        within = np.maximum(squares - means * sums, 0)
+        pooled = divide(within.sum(axis=1), present.sum(axis=1))[:, None]
+        prior_rows = max(4 * self.smoothing, _TRACE**0.5)
+        own = (within + prior_rows * pooled) / (present + prior_rows)
         variances = self.pooling * pooled + (1 - self.pooling) * own + self._least_variances
 
         sizes = statistics.sizes + max(self.smoothing, _TRACE)
@@ -130,24 +133,15 @@ class Mixture:
     @cached_property
     def _neighbours(self) -> LevelTables | None:
         encoders = self.problem.encoder.categorical
-        ordinal = [
-            isinstance(encoder, BinEncoder) or encoder.column.kind == "ordinal"
-            for encoder in encoders
-        ]
-        if not self.smoothing or not any(ordinal):
+        is_ordered = [each.column.kind != "nominal" for each in encoders]
+        if not self.smoothing or not any(is_ordered):
             return None
-        places = [
-            np.arange(len(encoder.counts)) * is_so
-            for encoder, is_so in zip(encoders, ordinal, strict=True)
-        ]
+        places = [np.arange(len(e.counts)) * so for e, so in zip(encoders, is_ordered, strict=True)]
         return LevelTables([_NEIGHBOUR ** np.abs(each[:, None] - each) for each in places])
 
     @cached_property
     def _least_variances(self) -> Floats:
-        """Under smoothing, that of rounding to the column's own step, so ties cannot collapse."""
+        """The floor of each variance: under smoothing, the variance of rounding to its step."""
         encoders = self.problem.encoder.numeric
-        least = [
-            1e-12 * encoder.variance + bool(self.smoothing) * encoder.step**2 / 12
-            for encoder in encoders
-        ]
+        least = [1e-12 * e.variance + bool(self.smoothing) * e.step**2 / 12 for e in encoders]
         return np.array(least)[:, None]

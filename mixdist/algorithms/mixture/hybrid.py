@@ -28,20 +28,17 @@ from mixdist.stats.sample_sizes import HYBRID_START_ROWS
 from mixdist.table.schema import Column
 from mixdist.table.table import Table
 
-_TOLERANCE = 1e-4
-_FAINT = 1e-6
+_TOLERANCE = 1e-4  # in log-likelihood for each row; enough to rank the starts
+_FAINT = 1e-6  # the weight of a column that should only break ties
 _GAIN_PER_PARAMETER = 2  # in log-likelihood, which chance does not reach
 _MOST_MERGED = 40  # clusters; past this, doubling them costs more than it finds
 
 
 def _quantile_encoder(table: Table, column: Column, power: float = 0.5) -> QuantileEncoder | None:
-    """A column of few values is left to the measure, which makes each a level."""
+    """The transform of a numeric column. One of few values is left to the measure, as levels."""
     values, counts = table.sketch(column.name)
-    return (
-        QuantileEncoder.between(column, values, counts, power)
-        if len(values) > DEFAULT_BINS
-        else None
-    )
+    is_continuous = len(values) > DEFAULT_BINS
+    return QuantileEncoder.between(column, values, counts, power) if is_continuous else None
 
 
 @register_algorithm(
@@ -52,40 +49,33 @@ def _quantile_encoder(table: Table, column: Column, power: float = 0.5) -> Quant
     on_dask=True,
     hasty={"search": False},
     citation="mixdist (2027)",
-    verified="verified on planted and labelled tables",
+    verified="verified on simulated and labelled tables",
 )
 def hybrid(problem: Problem, k: int, rng: np.random.Generator, search: bool = True) -> Clustering:
-    """Run `kms`, and then one step of `lca`, or `lca` to the end if its model holds.
+    """Run `kms`, and then one EM step of `lca`, or `lca` to convergence if that model is accepted.
 
-    Numeric columns are put on a scale halfway between their ranks and their values, and weigh in
-    `kms` as the measure would have them. The latent classes start from that partition, from a
-    finer one merged down to k, from the numeric columns alone, and from those that have several
-    humps. They are followed to the end only if they beat chance and leave under a tenth of the
-    association between columns unexplained; failing that, the same is tried on ranks. Otherwise EM
-    would chase whatever columns are redundant. The search uses at most 4,000 distinct rows, and
-    the last steps use all. The objective is minus the log-likelihood. `search=False` always stops
-    after the one step.
+    Numeric columns are transformed halfway to their ranks, and have the weight in `kms` that the
+    measure gives them. EM starts from that partition, from a finer one merged down to k, from the
+    numeric columns alone, and from the multimodal ones. The model is accepted if it gains more than
+    2 in log-likelihood for each parameter, and leaves under a tenth of the association between
+    columns unexplained. Failing that, the same is tried on ranks. Without local independence, EM
+    would cluster on whichever columns repeat each other. The search uses a sample of 4,000 distinct
+    rows, or 20k if that is more, and the last steps use all. The objective is minus the log-
+    likelihood. `search=False` always stops after the one step.
     """
     check_flag("search", search)
     assert problem.measure is not None
     problem.measure.require_split("hybrid")
     first_rng, second_rng = rng.spawn(2)
     size = max(HYBRID_START_ROWS, 20 * k)
-    subsample = problem.sample(size, first_rng)
-    initial = fit_centers(_means(subsample), k, first_rng, "k-means++", 100, "refill")
-    solved, parameters = (
-        problem,
-        _adequate_classes(subsample, initial, first_rng) if search else None,
-    )
-    if (
-        search
-        and parameters is None
-        and any(isinstance(v, QuantileEncoder) for v in problem.encoder.numeric)
-    ):
-        subsample = _on_ranks(problem.sample(size, second_rng))
-        fewer = replace(subsample, n_init=-(-subsample.n_init // 3))
+    sample = problem.sample(size, first_rng)
+    initial = fit_centers(_means(sample), k, first_rng, "k-means++", 100, "refill")
+    solved, parameters = problem, _adequate_classes(sample, initial, first_rng) if search else None
+    if search and parameters is None and not all(e.is_linear for e in problem.encoder.numeric):
+        sample = _on_ranks(problem.sample(size, second_rng))
+        fewer = replace(sample, n_init=-(-sample.n_init // 3))
         on_ranks = fit_centers(_means(fewer), k, second_rng, "k-means++", 100, "refill")
-        if parameters := _adequate_classes(subsample, on_ranks, second_rng):
+        if parameters := _adequate_classes(sample, on_ranks, second_rng):
             solved = _on_ranks(problem)
 
     mixture = _mixture(solved)
@@ -100,10 +90,8 @@ def hybrid(problem: Problem, k: int, rng: np.random.Generator, search: bool = Tr
     found = classified(mixture, run)
     if found.notes and len(initial.labels) == len(problem):  # k-means has no class to fill by force
         return replace(initial, objective=found.objective, details={"latent_classes_hold": False})
-    details = {
-        "probabilities": found.details["probabilities"],
-        "latent_classes_hold": bool(parameters),
-    }
+    details = {"probabilities": found.details["probabilities"]}
+    details["latent_classes_hold"] = bool(parameters)
     passes = initial.passes + run.passes
     return replace(found, starts=initial.starts, passes=passes, details=details, problem=solved)
 
@@ -125,9 +113,8 @@ def _kmeans_geometry(problem: Problem) -> tuple[LevelTables, Floats]:
     measure, tables, variances = problem.measure, {}, {}
     assert measure is not None
     encoders = measure.encoder
-    for each, (weight, squared) in zip(
-        encoders.categorical, squared_distances(measure), strict=True
-    ):
+    squares = squared_distances(measure)
+    for each, (weight, squared) in zip(encoders.categorical, squares, strict=True):
         shares = each.counts / each.counts.sum()
         tables[each.column] = squared if weight == 1 else weight * squared
         variances[each.column] = shares @ tables[each.column] @ shares / 2
@@ -138,33 +125,25 @@ def _kmeans_geometry(problem: Problem) -> tuple[LevelTables, Floats]:
 
 
 def _adequate_classes(
-    subsample: Problem, initial: Clustering, rng: np.random.Generator
+    sample: Problem, initial: Clustering, rng: np.random.Generator
 ) -> MixtureParameters | None:
     """The best latent classes from a few starts, if that model holds."""
     assert initial.costs is not None
     k, starts = initial.costs.k, [initial.labels]
-    finer = min(2 * k + 2, max_clusters(subsample))
+    finer = min(2 * k + 2, max_clusters(sample))
     if 1 < k < finer <= 2 * _MOST_MERGED:
-        fine = fit_centers(
-            _means(replace(subsample, n_init=2)), finer, rng, "k-means++", 20, "refill"
-        )
-        starts.append(
-            merged_labels(Partition.of(subsample.encoded, subsample.weights, fine.labels, finer), k)
-        )
+        fine = fit_centers(_means(replace(sample, n_init=2)), finer, rng, "k-means++", 20, "refill")
+        partition = Partition.of(sample.encoded, sample.weights, fine.labels, finer)
+        starts.append(merged_labels(partition, k))
 
-    numeric = len(subsample.encoded.values)
-    if numeric and len(subsample.encoded.codes):  # noise in levels can mask numbers
-        starts.append(_on_numbers(subsample, np.ones(numeric), k, rng))
+    numeric = len(sample.encoded.values)
+    if numeric and len(sample.encoded.codes):  # noise in levels can mask numbers
+        starts.append(_on_numbers(sample, np.ones(numeric), k, rng))
     if numeric > 1:  # and so can noise in other numbers
-        valleys = np.array(
-            [
-                v.multimodality if isinstance(v, QuantileEncoder) else 0
-                for v in subsample.encoder.numeric
-            ]
-        )
-        starts.append(_on_numbers(subsample, divide(valleys, valleys.max()) ** 2, k, rng))
+        modes = np.array([getattr(each, "multimodality", 0) for each in sample.encoder.numeric])
+        starts.append(_on_numbers(sample, divide(modes, modes.max()) ** 2, k, rng))
 
-    mixture = _mixture(subsample)
+    mixture = _mixture(sample)
     runs = [mixture.run_em(mixture.from_labels(labels, k), _TOLERANCE, 50) for labels in starts]
     # By likelihood alone, halving a large cluster that is not quite normal beats finding a small.
     best = max(runs, key=lambda run: mixture.classification_likelihood(run.parameters))
@@ -172,16 +151,15 @@ def _adequate_classes(
     gain = best.statistics.log_likelihood - alone.log_likelihood
     if gain <= _GAIN_PER_PARAMETER * (mixture.n_parameters(k) - mixture.n_parameters(1)) + 1e-6:
         return None
-    shared = responsibilities(mixture.costs(best.parameters).matrix(subsample.encoded))
-    return best.parameters if Associations(subsample).are_explained_by(shared) else None
+    shared = responsibilities(mixture.costs(best.parameters).matrix(sample.encoded))
+    return best.parameters if Associations(sample).are_explained_by(shared) else None
 
 
-def _on_numbers(subsample: Problem, weights: Floats, k: int, rng: np.random.Generator) -> Ints:
+def _on_numbers(sample: Problem, weights: Floats, k: int, rng: np.random.Generator) -> Ints:
     """The labels of k-means on the numeric columns, so weighted. Levels only break ties."""
-    model = _means(replace(subsample, n_init=2))
-    model.tables = LevelTables(
-        [_FAINT * table.mean() * mismatches(len(table)) for table in model.tables.tables]
-    )
+    model = _means(replace(sample, n_init=2))
+    faint = [_FAINT * table.mean() * mismatches(len(table)) for table in model.tables.tables]
+    model.tables = LevelTables(faint)
     model.scales = model.scales * np.maximum(weights, _FAINT)
     return fit_centers(model, k, rng, "k-means++", 20, "refill").labels
 

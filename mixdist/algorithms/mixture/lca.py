@@ -24,8 +24,8 @@ from mixdist.limits import require_memory
 from mixdist.stats.entropy import entropy_terms
 from mixdist.stats.sample_sizes import LCA_START_ROWS
 
-SMOOTHING = 0.5
-POOLING = 0.5
+SMOOTHING = 0.5  # as in Jeffreys' prior
+POOLING = 0.5  # so that no class can shrink onto a few equal values
 
 _ROUGH = 1e-5  # the tolerance at which starts are ranked
 
@@ -50,16 +50,17 @@ def lca(
     max_iter: int = 1000,
     tolerance: float = 1e-9,
 ) -> Clustering:
-    """A mixture within whose classes the columns are independent, fitted by EM. Gaps are skipped.
+    """A mixture within whose classes the columns are independent, fitted by EM.
 
-    A categorical column has a share for each level, and a numeric one is normal. `smoothing` adds
-    so many rows for each level, spread like the whole table and, in an ordinal column, like the
-    class's own neighbouring levels; 0 gives maximum likelihood. `pooling` is the part of each
-    variance that all classes share: by default a half, or none without smoothing. The objective
-    is minus the log-likelihood, and each row goes to its most probable class.
+    A categorical column has a probability for each level, a numeric one is normal, and missing
+    values are skipped. `smoothing` is a prior count for each level; 0 gives maximum likelihood. The
+    prior follows the whole table's proportions and, in an ordinal column, the class's own
+    neighbouring levels. `pooling` is the part of each variance that all classes share: by default a
+    half, or none without smoothing. The objective is minus the log-likelihood, and each row goes to
+    its most probable class.
 
-    In the details, `icl` is `bic` plus twice the entropy of the memberships. R's mclust charges
-    only for each row's most probable class, so its ICL is nearer to its BIC.
+    In the details, `icl` is `bic` plus twice the entropy of the posterior probabilities. R's mclust
+    charges only for each row's most probable class, so its ICL is nearer to its BIC.
     """
     if not isinstance(smoothing, numbers.Real) or not 0 <= smoothing < 1e100:
         raise MixdistError(f"smoothing must be a number of 0 or more, not {smoothing!r}.")
@@ -100,10 +101,8 @@ def classified(mixture: Mixture, run: EMRun) -> Clustering:
     spans = np.array([encoder.span for encoder in problem.encoder.numeric])
     weights = mixture.column_weights[len(problem.encoded.codes) :]
     shift = (weights * np.log(spans) * run.statistics.moments[0].sum(axis=1)).sum()
-    log_likelihood, n_parameters = (
-        float(run.statistics.log_likelihood - shift),
-        mixture.n_parameters(k),
-    )
+    log_likelihood = float(run.statistics.log_likelihood - shift)
+    n_parameters = mixture.n_parameters(k)
     bic = float(n_parameters * np.log(run.statistics.sizes.sum()) - 2 * log_likelihood)
     details: dict[str, Any] = {
         "probabilities": DeferredByRow(_probabilities),
@@ -114,17 +113,9 @@ def classified(mixture: Mixture, run: EMRun) -> Clustering:
         "entropy": DeferredByRow(_relative_entropy),
         "classes": Deferred(_class_table, parameters),
     }
-    return Clustering(
-        partition.labels,
-        -log_likelihood,
-        costs,
-        _centers(partition, mixture),
-        run.converged,
-        run.passes,
-        details=details,
-        notes=tuple(notes),
-        sizes=partition.sizes.copy(),
-    )
+    centers = _centers(partition, mixture)
+    found = Clustering(partition.labels, -log_likelihood, costs, centers, run.converged, run.passes)
+    return replace(found, details=details, notes=tuple(notes), sizes=partition.sizes.copy())
 
 
 def _centers(partition: Partition, mixture: Mixture) -> Rows:
@@ -147,7 +138,7 @@ def _probabilities(fit: Fit) -> pd.DataFrame:
 
 
 def _uncertainty(fit: Fit) -> float:
-    """The summed entropy of the rows' memberships, in nats."""
+    """The summed entropy of the rows' posterior probabilities, in nats."""
     rows, total = fit.problem.encoded, 0.0
     for block in blocks(len(rows), 2**20 // fit.k):
         entropies = entropy_terms(responsibilities(fit.costs.matrix(rows.take(block)))).sum(axis=1)
@@ -173,9 +164,8 @@ def _class_table(parameters: MixtureParameters, fit: Fit) -> pd.DataFrame:
         levels = column.levels
         for place in column.column.display_order(levels):
             lines[column.column.name, levels[place]] = parameters.shares[first + place]
-    for numeric, means, variances in zip(
-        encoder.numeric, parameters.means, parameters.variances, strict=True
-    ):
+    normals = zip(encoder.numeric, parameters.means, parameters.variances, strict=True)
+    for numeric, means, variances in normals:
         low = numeric.low + numeric.column.unit.origin
         lines[numeric.column.name, "mean"] = low + numeric.span * means
         lines[numeric.column.name, "sd"] = numeric.span * np.sqrt(variances)

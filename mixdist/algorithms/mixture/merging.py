@@ -23,10 +23,8 @@ def merged_labels(partition: Partition, k: int) -> Ints:
         present, sums, squares = moments
         means = divide(sums, present)
         within = np.maximum((squares - means * sums).sum(axis=1, keepdims=True), 1e-12)
-        added = (
-            divide(present[:, [j]] * present, present[:, [j]] + present)
-            * (means[:, [j]] - means) ** 2
-        )
+        harmonic = divide(present[:, [j]] * present, present[:, [j]] + present)
+        added = harmonic * (means[:, [j]] - means) ** 2
         numeric = (present.sum(axis=1, keepdims=True) / 2 * np.log1p(added / within)).sum(axis=0)
         alone = signs @ x_log_x(counts)
         change = signs @ x_log_x(counts[:, [j]] + counts) - alone[j] - alone - numeric
