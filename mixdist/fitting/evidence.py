@@ -1,4 +1,4 @@
-"""The evidence for a partition: how much shorter it makes the description of a table."""
+"""The evidence for a partition: its integrated likelihood against that of a single cluster."""
 
 import math
 from collections.abc import Hashable, Mapping
@@ -27,9 +27,6 @@ _PRIOR_ROWS = 2  # of the pooled dispersion, which steady that of a small cluste
 # A value with this share of a column is a spike, such as many zeros. No density suits it: a cluster
 # made of it would seem endlessly good. Such a column is binned.
 _SPIKE = 0.2
-
-# Not SciPy's gammaln, whose import would add a tenth of a second or more to a first fit.
-_log_gamma = np.vectorize(math.lgamma, otypes=[float])
 
 
 class Evidence:
@@ -103,10 +100,12 @@ def _encoder(table: Table, column: Column) -> ColumnEncoder:
 
 
 def _log_marginal(counts: Floats, prior: Floats) -> float:
-    """The Dirichlet-multinomial likelihood of each column of `counts`, summed."""
+    """The Dirichlet-multinomial log-likelihood of `counts` (n_levels, k), summed over clusters."""
+    from scipy.special import gammaln
+
     levels, groups = np.nonzero(counts)
-    cells = _log_gamma(counts[levels, groups] + prior[levels]) - _log_gamma(prior[levels])
-    totals = _log_gamma(counts.sum(axis=0) + prior.sum()) - math.lgamma(prior.sum())
+    cells = gammaln(counts[levels, groups] + prior[levels]) - gammaln(prior[levels])
+    totals = gammaln(counts.sum(axis=0) + prior.sum()) - gammaln(prior.sum())
     return float(cells.sum() - totals.sum())
 
 
