@@ -1,4 +1,4 @@
-"""The README. The examples of the manual and the vignettes run in `make docs`."""
+"""The README and the map of the code. The manual's examples run in `make docs`."""
 
 import re
 
@@ -24,6 +24,13 @@ def test_the_readme_links_to_every_page_and_to_nothing_missing():
     pages = {*README.parent.glob("docs/*.md"), *README.parent.glob("vignettes/*.md")}
     assert not pages - linked
     assert all(path.exists() for path in linked)
+
+
+def test_the_architecture_page_names_only_files_that_exist():
+    root = README.parent
+    paths = re.findall(r"`([\w/]+(?:\.py|/))`", (root / "docs/architecture.md").read_text("utf-8"))
+    assert len(paths) > 50
+    assert [p for p in paths if not ((root / "mixdist" / p).exists() or (root / p).exists())] == []
 
 
 def test_output_is_shown_and_checks_are_not():
