@@ -1,4 +1,4 @@
-"""Measures: small functions from counts to level tables. Importing a family registers it."""
+"""The built-in measures, and the code that fits them. Importing a module registers them."""
 
 from mixdist.measures import codings, context, emd, frequency, gower, jdm, order, ratios, udm
 

@@ -1,6 +1,7 @@
-"""Kernels trust their tables, so no table that a measure returns reaches one unchecked."""
+"""Validation of the terms that a measure returns, since the compiled kernels do not check them."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from mixdist.measures.definition import Ratio, Term
 
 
 def checked_terms(terms: Any, columns: Sequence[ColumnCounts], measure: str) -> list[Term]:
-    """Private copies of the terms, if each has the right shape and is fit for a distance."""
+    """Copies of the terms, which must be finite, non-negative, symmetric and of the right shape."""
     if not isinstance(terms, Sequence) or len(terms) != len(columns):
         raise MixdistError(
             f"The measure {measure!r} is at fault: it must return a list of "
@@ -21,15 +22,8 @@ def checked_terms(terms: Any, columns: Sequence[ColumnCounts], measure: str) -> 
 
 
 def _term(term: Any, column: ColumnCounts, measure: str) -> Term:
-    def checked(array: Any, shape: tuple[int, ...]) -> Any:
-        try:
-            return _array(array, shape)
-        except _FaultError as fault:
-            raise MixdistError(
-                f"The measure {measure!r} is at fault: for column {column.name!r} it returned "
-                f"{fault}."
-            ) from None
-
+    fault = f"The measure {measure!r} is at fault: for column {column.name!r} it returned"
+    checked = partial(_array, fault=fault)
     square = (len(column.levels),) * 2
     if column.kind == "numeric":
         return float(checked(term, ()))
@@ -43,26 +37,21 @@ def _term(term: Any, column: ColumnCounts, measure: str) -> Term:
     )
 
 
-class _FaultError(Exception):
-    pass
-
-
-def _array(given: Any, shape: tuple[int, ...]) -> Any:
+def _array(given: Any, shape: tuple[int, ...], fault: str) -> Any:
     try:
         array = np.asarray(given, dtype=float)
     except (TypeError, ValueError):
-        raise _FaultError(f"{type(given).__name__} instead of numbers") from None
+        raise MixdistError(f"{fault} {type(given).__name__} instead of numbers.") from None
     if array.shape != shape:
-        raise _FaultError(
-            f"{'None' if given is None else f'shape {array.shape}'}, not shape {shape}"
-        )
+        found = "None" if given is None else f"shape {array.shape}"
+        raise MixdistError(f"{fault} {found}, not shape {shape}.")
     least, greatest = array.min(), array.max()
     if not (np.isfinite(least) and greatest < 1e100):  # its square must be finite too
-        raise _FaultError("values that are not finite")
-    if least < -1e-12 * max(greatest, 1):
-        raise _FaultError("negative values")
+        raise MixdistError(f"{fault} values that are not finite.")
+    if least < -1e-12 * max(greatest, 1):  # rounding error is corrected, here and in the symmetry
+        raise MixdistError(f"{fault} negative values.")
     if not np.array_equal(array, array.T):
         if np.abs(array - array.T).max() > 1e-9 * greatest + 1e-12:
-            raise _FaultError("a table that is not symmetric")
+            raise MixdistError(f"{fault} a table that is not symmetric.")
         array = (array + array.T) / 2
     return np.maximum(array, 0)

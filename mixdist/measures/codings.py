@@ -29,19 +29,22 @@ _CODING = METRIC | {
 
 @register_measure("nc", **_CODING)
 def nc(table: TableCounts) -> list[Term]:
-    """Numerical coding: ordinal levels are evenly spaced."""
+    """Numerical coding: indicators for nominal levels, equally spaced ordinal scores in [0, 1]."""
     return _coding(table, lambda r: np.ones(table.n_levels[r] - 1))
 
 
 @register_measure("ebdmc", **_CODING)
 def ebdmc(table: TableCounts) -> list[Term]:
-    """The coding whose steps are those of `ebdm` between neighbouring levels."""
+    """As `nc`, but the steps between ordinal scores are proportional to those of `ebdm`."""
     return _coding(table, lambda r: ordinal_entropy(table.columns[r]).diagonal(1))
 
 
 @register_measure("udmc", **_CODING)
 def udmc(table: TableCounts, bins: int = DEFAULT_BINS) -> list[Term]:
-    """The coding whose steps are those of `udm`, for which numeric columns are cut into `bins`."""
+    """As `nc`, but the steps between ordinal scores are proportional to those of `udm`.
+
+    Numeric columns are cut into `bins` only to estimate those steps.
+    """
     tables = udm(table.binned(check_whole("bins", bins, 2))).terms
     return _coding(table, lambda r: np.asarray(tables[r]).diagonal(1))
 

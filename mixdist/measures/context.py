@@ -1,4 +1,4 @@
-"""Measures for which two levels are near if the other columns look alike beside them."""
+"""Measures that compare two levels by their association with the other columns."""
 
 import numbers
 
@@ -12,7 +12,7 @@ from mixdist.measures.formulas import between_profiles
 from mixdist.stats.entropy import entropy_terms
 
 _FAMILY = {"ordered": False, "equal_at_zero": True}
-_TOLERANCE = 1e-12
+_TOLERANCE = 1e-12  # rounding error must neither break a tie nor pass for an association
 
 
 @register_measure(
@@ -24,9 +24,10 @@ _TOLERANCE = 1e-12
     **_FAMILY,
 )
 def le_ho(table: TableCounts, epsilon: float = 1e-8) -> list[Floats]:
-    """The symmetric Kullback-Leibler divergence of P(s | a) and P(s | b), summed over others.
+    """The symmetric Kullback-Leibler divergence of P(s | a) and P(s | b), summed over columns s.
 
-    Shares below `epsilon` count as `epsilon`, so empty cells dominate the result.
+    The sum leaves out the levels' own column. Probabilities below `epsilon` are raised to it before
+    taking logs, so empty cells dominate the result.
     """
     if not isinstance(epsilon, numbers.Real) or not 0 < epsilon < 1:
         raise MixdistError(f"epsilon must lie between 0 and 1, not {epsilon!r}.")
@@ -34,11 +35,11 @@ def le_ho(table: TableCounts, epsilon: float = 1e-8) -> list[Floats]:
     def divergences(pairs: Pairs) -> Floats:
         shares = pairs.of_others(pairs.conditionals)
         logs = np.log2(np.maximum(shares, epsilon))
-        cross = (shares - shares[0]) @ (logs - logs[0]).T  # centered, so that less cancels
+        cross = (shares - shares[0]) @ (logs - logs[0]).T  # centered, to limit cancellation
         excess = cross.diagonal()[:, None] - cross
         return np.asarray(np.maximum(excess + excess.T, 0))
 
-    return _unless_blind([divergences(pairs) for pairs in table.all_pairs()], "le_ho")
+    return _require_association([divergences(pairs) for pairs in table.all_pairs()], "le_ho")
 
 
 @register_measure(
@@ -51,13 +52,13 @@ def le_ho(table: TableCounts, epsilon: float = 1e-8) -> list[Floats]:
     **_FAMILY,
 )
 def ahmad_dey(table: TableCounts) -> list[Floats]:
-    """The total variation between P(s | a) and P(s | b), averaged over the other columns."""
+    """The total variation distance of P(s | a) and P(s | b), averaged over the other columns s."""
     others = max(len(table.columns) - 1, 1)
     tables = [
         between_profiles(pairs.of_others(pairs.conditionals), "cityblock") / (2 * others)
         for pairs in table.all_pairs()
     ]
-    return _unless_blind(tables, "ahmad_dey")
+    return _require_association(tables, "ahmad_dey")
 
 
 @register_measure(
@@ -71,12 +72,14 @@ def ahmad_dey(table: TableCounts) -> list[Floats]:
     **_FAMILY,
 )
 def cbdm(table: TableCounts, context: str = "rr", sigma: float = 0.5) -> Learnt:
-    """DILCA. Each column picks a context of others by their symmetric uncertainty with it::
+    """DILCA: the distance between two levels, judged by a context of associated columns::
 
         T(a, b) = sqrt(mean over the context's levels g of (P(a | g) - P(b | g))^2)
 
-    `context="rr"` keeps the relevant columns that are not redundant; the earlier wins a tie.
-    `"m"` keeps those that reach `sigma` times the mean.
+    Association is measured by symmetric uncertainty, a normalized mutual information.
+    `context="rr"` takes columns from the most associated down (the earlier wins a tie), skipping
+    any that is at least as associated with one already taken. `"m"` takes those whose association
+    is at least `sigma` times the mean.
     """
     check_choice("context", context, ["rr", "m"])
     check_share("sigma", sigma)
@@ -90,11 +93,11 @@ def cbdm(table: TableCounts, context: str = "rr", sigma: float = 0.5) -> Learnt:
         elif kept.any():
             kept &= own >= sigma * own[kept].mean() - _TOLERANCE
         counts = pairs.counts.compress(table.by_level(kept), axis=1)
-        spread = between_profiles(divide(counts, counts.sum(axis=0)), "euclidean")
+        distances = between_profiles(divide(counts, counts.sum(axis=0)), "euclidean")
         contexts.append(kept)
-        tables.append(divide(spread, np.sqrt(counts.shape[1])))
+        tables.append(divide(distances, np.sqrt(counts.shape[1])))
     findings = {"contexts": table.labelled(contexts), "uncertainty": table.labelled(uncertainty)}
-    return Learnt(_unless_blind(tables, "cbdm"), findings)
+    return Learnt(_require_association(tables, "cbdm"), findings)
 
 
 @register_measure(
@@ -110,7 +113,7 @@ def cms(column: ColumnCounts, pairs: Pairs, alpha: float = 0.5) -> Floats:
     """Coupled metric similarity: a weighted harmonic mean of two similarities::
 
         intra = A B / (A + B + A B),  A = ln(n(a) + 1),  B = ln(n(b) + 1)
-        inter = the mean overlap of P(s | a) and P(s | b) on the levels that both reach
+        inter = the mean overlap of P(s | a) and P(s | b) on the levels where both are positive
         T     = 1 - 1 / (alpha / inter + (1 - alpha) / intra)
 
     Despite the name, this can break the triangle inequality.
@@ -126,7 +129,7 @@ def cms(column: ColumnCounts, pairs: Pairs, alpha: float = 0.5) -> Floats:
 
 
 def pair_entropies(table: TableCounts) -> tuple[Floats, Floats]:
-    """For each two columns, the sum of their margins' entropies, and their joint entropy."""
+    """H(r) + H(s) and the joint entropy H(r, s), each (p, p), on the rows that have both."""
     margin, joint = np.empty((2, len(table.columns), len(table.columns)))
     for r, pairs in enumerate(table.all_pairs()):
         margin[r] = table.sum_by_column(entropy_terms(pairs.shares.sum(axis=0)))
@@ -135,6 +138,7 @@ def pair_entropies(table: TableCounts) -> tuple[Floats, Floats]:
 
 
 def _not_redundant(own: Floats, uncertainty: Floats, candidates: Bools) -> Bools:
+    """The context (p,) under "rr". `own` (p,) is the column's row of `uncertainty` (p, p)."""
     kept, ranks = np.zeros_like(candidates), own.round(12)
     while candidates.any():
         best = np.where(candidates, ranks, -1).argmax()
@@ -144,6 +148,7 @@ def _not_redundant(own: Floats, uncertainty: Floats, candidates: Bools) -> Bools
 
 
 def _overlaps(pairs: Pairs) -> Floats:
+    """The similarity `inter` of `cms` between each two levels, (V, V)."""
     shares = np.ascontiguousarray(pairs.of_others(pairs.conditionals).T)
     column_of = pairs.table.by_level(np.arange(len(pairs)))
     column_of = column_of[column_of != pairs.position]
@@ -159,11 +164,12 @@ def _overlaps(pairs: Pairs) -> Floats:
     return np.asarray((overlaps + overlaps.T) / (len(pairs) - 1))
 
 
-def _unless_blind(tables: list[Floats], name: str) -> list[Floats]:
+def _require_association(tables: list[Floats], name: str) -> list[Floats]:
+    """The tables, unless all are 0 up to rounding. `learn_measure` refuses only exact zeros."""
     if max(table.max() for table in tables) < _TOLERANCE:
         raise MixdistError(
-            f"The measure {name!r} learns only from how columns depend on each other. Here they "
-            "are independent, or there is only one, so it would put all rows at distance 0. "
+            f"The measure {name!r} uses only the association between columns. Here they are "
+            "independent, or there is only one, so it would put all rows at distance 0. "
             'Use "udm" or "hamming".'
         )
     return tables

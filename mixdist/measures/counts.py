@@ -1,4 +1,7 @@
-"""All that a measure sees of the table: counts of levels, and of pairs of levels."""
+"""The input to a measure: each column's level counts, and the contingency table of each pair.
+
+In shapes, p is the number of columns, V one column's number of levels, and L the total of all V.
+"""
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
@@ -22,12 +25,12 @@ from mixdist.table.table import Table
 from mixdist.table.weights import RowWeights
 from mixdist.workers import Workers
 
-EVEN_BINS = 5  # how an unbinned numeric column appears in pair counts
+N_BINS = 5  # of equal width, for an unbinned numeric column, as `emd` and `gud` define it
 
 
 @dataclass(frozen=True, eq=False)
 class ColumnCounts:
-    """One column: its `levels` in order, and the weight of the rows at each, as `counts`.
+    """One column's frequency table: its V `levels` in order, and their weighted `counts` (V,).
 
     A binned numeric column is ordinal. An unbinned one is numeric: its levels are five bins of
     equal width, and `variance` is that of its values on a scale from 0 to 1.
@@ -41,12 +44,16 @@ class ColumnCounts:
 
     @property
     def shares(self) -> Floats:
-        """Each level's share of the cells that are not missing."""
+        """Each level's proportion of the non-missing values, (V,)."""
         return np.asarray(self.counts / self.counts.sum())
 
 
 class TableCounts:
-    """The counts of every column. Pairs are counted only if a measure asks for them."""
+    """The frequency table of each of the p `columns`, and the contingency table of each pair.
+
+    `n_levels` (p,) adds up to L. Arrays by level hold all L levels, column after column, and column
+    r's are `starts[r]:starts[r + 1]`. Pairs are counted only if a measure asks for them.
+    """
 
     def __init__(self, table: Table, encoder: Encoder, workers: Workers) -> None:
         self._table, self._encoder, self.workers = table, encoder, workers
@@ -61,7 +68,7 @@ class TableCounts:
         return [self._table.column_weight(column.name) for column in self.columns]
 
     def binned(self, bins: int) -> "TableCounts":
-        """The counts of the same table with its numeric columns cut by rank."""
+        """The counts of the same table with its numeric columns cut at quantiles."""
         encoders = [
             BinEncoder.of(self._table, encoder.column, bins)
             if isinstance(encoder, NumericEncoder)
@@ -71,12 +78,12 @@ class TableCounts:
         return TableCounts(self._table, Encoder(encoders), self.workers)
 
     def of_kind(self, kind: Kind) -> Bools:
-        """Which columns are of a kind."""
+        """A mask (p,) of the columns of this kind."""
         return np.array([column.kind == kind for column in self.columns])
 
     @cached_property
     def joint(self) -> Floats:
-        """Every contingency table in one symmetric matrix; a column's levels begin at `starts`."""
+        """The Burt matrix (L, L), whose blocks are the contingency tables of each two columns."""
         skews = tuple(self._skews.get(name, 0) for name in self._encoder.names)
         return _joint_counts(self._table, tuple(self._encoder.columns), skews, self.workers)
 
@@ -89,15 +96,15 @@ class TableCounts:
         return Pairs(self, position)
 
     def sum_by_column(self, by_level: Floats) -> Floats:
-        """Add up each column's levels along the last axis."""
+        """The sums (..., p) of an array (..., L) over each column's levels."""
         return np.add.reduceat(by_level, self.starts[:-1], axis=-1)
 
     def by_level(self, by_column: Any) -> Any:
-        """Repeat each column's value for its levels along the last axis."""
+        """An array (..., p) expanded to (..., L), by repeating each column's value."""
         return np.repeat(by_column, self.n_levels, axis=-1)
 
     def labelled(self, matrix: Floats | Bools | Sequence[Floats | Bools]) -> pd.DataFrame:
-        """A columns by columns matrix under the columns' names."""
+        """A (p, p) matrix as a data frame, labelled with the columns' names."""
         names = pd.Index(self._encoder.names, tupleize_cols=False)
         return pd.DataFrame(np.asarray(matrix), index=names, columns=names)
 
@@ -106,12 +113,11 @@ class TableCounts:
         if isinstance(encoder, NumericEncoder):
             values, weights = self._table.distribution(name)
             skew = self._skews[name] = skew_sign(values, weights)
-            counts = np.bincount(_even_bins(encoder, values, skew), weights, EVEN_BINS).astype(
-                float
-            )
-            return ColumnCounts(name, "numeric", tuple(range(EVEN_BINS)), counts, encoder.variance)
+            bins = _equal_width_bins(encoder, values, skew)
+            counts = np.bincount(bins, weights, N_BINS).astype(float)
+            return ColumnCounts(name, "numeric", tuple(range(N_BINS)), counts, encoder.variance)
         kind = "ordinal" if isinstance(encoder, BinEncoder) else encoder.column.kind
-        return ColumnCounts(name, kind, encoder.levels, _with_ties_settled(encoder.counts))
+        return ColumnCounts(name, kind, encoder.levels, _with_exact_ties(encoder.counts))
 
 
 @memoized
@@ -132,29 +138,29 @@ def _count_pairs(
     codes = np.empty((len(encoders), len(weights)), dtype=np.uint16)
     for encoder, skew, line in zip(encoders, skews, codes, strict=True):
         if isinstance(encoder, NumericEncoder):
-            line[:] = _even_bins(encoder, cells.columns[encoder.column.name], skew)
+            line[:] = _equal_width_bins(encoder, cells.columns[encoder.column.name], skew)
         else:
             encoder.encode(cells.columns[encoder.column.name], line)
-    n_levels = [EVEN_BINS if isinstance(e, NumericEncoder) else len(e.counts) for e in encoders]
+    n_levels = [N_BINS if isinstance(e, NumericEncoder) else len(e.counts) for e in encoders]
     rows = Rows(codes, np.array(n_levels), np.zeros((0, len(weights))))
     return counting.count_pairs(rows, weights.total, workers)
 
 
-def _even_bins(encoder: NumericEncoder, values: Floats, skew: int) -> Ints:
+def _equal_width_bins(encoder: NumericEncoder, values: Floats, skew: int) -> Ints:
     scaled = np.empty(len(values))
     encoder.encode(values, scaled)
-    # The slack keeps a value on an edge in the same bin in any units, and either way round.
+    # The slack keeps a value on an edge in the same bin if the column is rescaled or negated.
     slack = 1e-9 * (skew or np.sign(0.5 - scaled))
-    bins = np.clip(scaled * EVEN_BINS + slack, 0, EVEN_BINS - 1)
-    return np.fmin(bins, EVEN_BINS).astype(np.uint8)
+    bins = np.clip(scaled * N_BINS + slack, 0, N_BINS - 1)
+    return np.fmin(bins, N_BINS).astype(np.uint8)  # NaN becomes N_BINS, the code for missing
 
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """One column against every column, itself included.
+    """The contingency tables of one column against every column, itself included.
 
     Iterating gives each column with its contingency table, whose rows are this column's levels.
-    The properties hold those tables side by side, to work on all of them at once.
+    The properties hold the tables side by side: this column's V levels by all columns' L levels.
     """
 
     table: TableCounts
@@ -169,7 +175,7 @@ class Pairs:
 
     @property
     def counts(self) -> Floats:
-        """This column's levels by all levels."""
+        """The weighted counts, (V, L)."""
         first, stop = self.table.starts[self.position : self.position + 2]
         return self.table.joint[first:stop]
 
@@ -179,33 +185,33 @@ class Pairs:
 
     @property
     def is_other(self) -> Bools:
-        """Which columns are not this one."""
+        """A mask (p,) of the columns other than this one."""
         return np.asarray(np.arange(len(self)) != self.position)
 
     @cached_property
     def totals(self) -> Floats:
-        """For each column, the weight of the rows that have both it and this one."""
+        """Each table's total, (p,): the weight of the rows in which both columns are observed."""
         return self.table.sum_by_column(self.counts.sum(axis=0))
 
     @cached_property
     def shares(self) -> Floats:
-        """Each table over its own total."""
+        """The joint proportions, (V, L): each table divided by its total."""
         return divide(self.counts, self.table.by_level(self.totals))
 
     @cached_property
     def conditionals(self) -> Floats:
-        """Each row of each table over its sum. An empty row takes the table's column shares."""
+        """The distributions P(s | a), (V, L). An empty row takes the marginal distribution of s."""
         sums = self.table.by_level(self.table.sum_by_column(self.counts))
         return np.where(sums > 0, divide(self.counts, sums), self.shares.sum(axis=0))
 
 
-def _with_ties_settled(counts: Floats) -> Floats:
+def _with_exact_ties(counts: Floats) -> Floats:
     """Make equal the weighted counts that differ only by the rounding of the weights."""
     if (counts == np.floor(counts)).all():
         return counts.copy()
     order = counts.argsort()
     rising = counts[order]
-    opens = np.diff(rising, prepend=-1) > rising * TIE
+    is_new = np.diff(rising, prepend=-1) > rising * TIE
     settled = np.empty_like(counts)
-    settled[order] = rising[opens][opens.cumsum() - 1]
+    settled[order] = rising[is_new][is_new.cumsum() - 1]
     return settled

@@ -16,7 +16,7 @@ from mixdist.workers import Workers
 Needs = Literal["counts", "pairs", "table", "rows"]
 Combine = Literal["mean", "sum", "root", "ratio"]
 
-DEFAULT_BINS = 8
+DEFAULT_BINS = 8  # more bins keep more of a numeric column's detail, but leave sparser counts
 METRIC = {"equal_at_zero": True, "separates": True, "triangle": True}
 
 
@@ -51,7 +51,7 @@ class Measure(Definition):
         return ({} if self.numeric else {"bins": DEFAULT_BINS}) | super().defaults
 
     def suited(self, workers: Workers) -> Workers:
-        """One thread for a function of two rows, which need not be thread-safe."""
+        """The workers to use: one for a function of two rows, which may not be thread-safe."""
         return Workers(1, workers.progress) if self.compares_rows else workers
 
     def check(self) -> None:
@@ -62,10 +62,10 @@ class Measure(Definition):
 
 @dataclass(frozen=True, eq=False)
 class Ratio:
-    """A column's part in a distance of the form sum(top) / sum(bottom).
+    """One column's term in a distance of the form sum(top) / sum(bottom), summed over columns.
 
-    If that distance rises with the plain sum of some level `table`, giving it lets the measure
-    work in every algorithm.
+    `top` is a (V, V) table by level, and `bottom` is another or a constant. If the distance is an
+    increasing function of the sum of some level `table`, giving that lets every algorithm use it.
     """
 
     top: Floats
@@ -73,15 +73,16 @@ class Ratio:
     table: Floats | None = None
 
 
-# A level table, the slope of a numeric column, or a Ratio.
+# A column's part in the distance: a level table (V, V), a numeric column's slope, or a Ratio.
 Term = Floats | float | Ratio
 
 
 @dataclass(frozen=True, eq=False)
 class Learnt:
-    """A term for each column, and whatever else the measure found out, as labelled frames.
+    """What a measure returns: a term for each column, and any other estimates as `findings`.
 
-    No distance exceeds `ceiling`. A measure that has no terms gives its own `distance`.
+    A term is a level table, a numeric column's slope or a `Ratio`. Distances are capped at
+    `ceiling`. A measure that has no terms gives its own `distance`.
     """
 
     terms: Sequence[Term] = ()
@@ -100,7 +101,7 @@ def register_measure(name: str, **declared: Any) -> Callable[[Function], Functio
     Parameters
     ----------
     name : str
-        The measure's first name.
+        The name by which the measure is requested.
     needs : {"counts", "pairs", "table", "rows"}, default "counts"
         ``f(column)`` or ``f(column, pairs)`` returns the column's level table.
         ``f(counts)`` sees the whole table's counts and returns a table for each column.
@@ -111,21 +112,21 @@ def register_measure(name: str, **declared: Any) -> Callable[[Function], Functio
     ordered : bool, default True
         False promises that the order of levels is ignored.
     numeric : bool, default False
-        Whether numeric columns come unbinned. For those the function returns a slope: the
+        Whether numeric columns are passed unbinned. For those the function returns a slope: the
         column's term is the slope times the difference, as a share of the range.
     keeps_constant : bool, default False
         Whether columns with one value take part.
     compares_unseen : bool, default False
-        Whether a level not seen in fitting is at 1 from all others, rather than missing.
+        Whether a level not seen in fitting is at distance 1 from all others, not missing.
     column_weights : bool, default True
         Whether the measure can weight columns.
     coding : bool, default False
         Whether the measure is the Euclidean distance on a coding, which `kms` then uses as it is.
     levels_option : str, optional
-        An option that lists numeric columns which should come as levels after all.
+        The name of an option that lists numeric columns to pass as levels, despite `numeric`.
     equal_at_zero, separates, triangle : bool, default False
-        Promises for complete rows: equal rows are at 0, different rows are not, and the
-        triangle inequality holds.
+        Guarantees for complete rows: identical rows are at distance 0, different rows are not,
+        and the triangle inequality holds.
     aliases : tuple of str
     citation, verified : str
         The source, and what the numbers were checked against.

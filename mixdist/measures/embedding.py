@@ -17,13 +17,14 @@ from mixdist.measures.euclidean import numeric_scales
 from mixdist.measures.fitted import FittedMeasure, level_table
 from mixdist.stats.mds import classical_mds
 
-_EXACT = 1e-7
+_EXACT = 1e-7  # errors pass through a square root, which raises rounding error to about 1e-8
 
 
 @dataclass(frozen=True, eq=False)
 class Axes:
-    """One column's coordinates: `points` by slot or, for a numeric column, one factor.
+    """The coordinates that represent one column, with a name for each axis.
 
+    `points` (V + 1, axes) has the levels and then their mean; for a numeric column it is a factor.
     `error` is the relative root mean square error of its term over pairs of fitted rows.
     """
 
@@ -33,7 +34,10 @@ class Axes:
 
 
 class Embedding:
-    """Under a measure combined by root, distances are reproduced. Otherwise, their roots are."""
+    """A map from rows to Euclidean coordinates, with separate `axes` for each column.
+
+    It approximates the measure's distance if the combining rule is root, and else its square root.
+    """
 
     def __init__(self, measure: FittedMeasure) -> None:
         if not measure.splits:
@@ -60,7 +64,7 @@ class Embedding:
         return "the distance" if self.measure.squares else "the square root of the distance"
 
     def accuracy(self) -> pd.DataFrame:
-        """For each column, its number of `axes`, its `error`, and whether that is nil."""
+        """For each column, its number of `axes`, its `error`, and whether it is `exact`."""
         errors = np.array([axes.error for axes in self.axes])
         return pd.DataFrame(
             {
@@ -72,13 +76,12 @@ class Embedding:
         )
 
     def coordinates(self, rows: Rows, index: pd.Index) -> pd.DataFrame:
-        """A gap is placed at the mean of the fitted rows."""
+        """The rows' coordinates (n, axes). A missing value is placed at the fitted rows' mean."""
         names = [name for axes in self.axes for name in axes.names]
         require_memory(len(rows) * len(names), "The coordinates", "Transform fewer rows at a time.")
         encoder = self.measure.encoder
-        cells = dict(
-            zip([*encoder.categorical, *encoder.numeric], [*rows.codes, *rows.values], strict=True)
-        )
+        stored = [*encoder.categorical, *encoder.numeric]
+        cells = dict(zip(stored, [*rows.codes, *rows.values], strict=True))
         out = np.empty((len(names), len(rows)))
         lines = iter(out)
         for column, axes in zip(encoder.columns, self.axes, strict=True):
@@ -91,15 +94,15 @@ class Embedding:
         return pd.DataFrame(out.T, index, names, copy=False)
 
     def _categorical(self, encoder: CategoricalEncoder, weight: float, table: Floats) -> Axes:
-        name, size = encoder.column.name, len(table)
+        name = encoder.column.name
         squared = table**2 if self.measure.squares else table
         is_nominal = isinstance(encoder, LevelEncoder) and encoder.column.kind == "nominal"
         if is_nominal and self.measure.configured.definition.coding:
             levels, order = encoder.levels, encoder.column.display_order(encoder.levels)
-            points, names = np.eye(size)[:, order], [f"{name}[{levels[a]}]" for a in order]
+            points, names = np.eye(len(table))[:, order], [f"{name}[{levels[a]}]" for a in order]
         else:
             if self.measure.squares and lies_on_a_line(table):
-                points = table[:1].T  # the levels lie on a line, from the first
+                points = table[:1].T  # one axis: each level's distance from the first
             else:
                 points = classical_mds(squared - np.diag(squared.diagonal()))[0]
             axes = points.shape[1]

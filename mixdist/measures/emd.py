@@ -20,11 +20,11 @@ from mixdist.measures.formulas import along_steps, between_profiles, mismatches
     verified="partly verified: categorical columns match the paper's example and its group's code",
 )
 def emd(table: TableCounts, numeric: str = "balanced", average: bool = False) -> list[Term]:
-    """The distance of Mic2Mac. For categorical r, with s over all columns, r included::
+    """The earth mover's distance of Mic2Mac. For a categorical r, with s over all columns::
 
-        cost_s(a, b) = the mass to move from P(s | a) to P(s | b); for numeric s, in five
-                       bins of equal width, times how far it moves
-        T_r(a, b)    = sum over s of cost_s(a, b) times the mean of cost_s over all a < b
+        cost_s(a, b) = the total variation distance of P(s | a) and P(s | b); for numeric s,
+                       their earth mover's distance on five bins of equal width
+        T_r(a, b)    = sum over s, r included, of cost_s(a, b) times its mean over all a < b
 
     A numeric column's term is its difference as a share of the range. With
     `numeric="balanced"` that is rescaled to the mean squared term of the categorical columns;
@@ -33,20 +33,15 @@ def emd(table: TableCounts, numeric: str = "balanced", average: bool = False) ->
     check_choice("numeric", numeric, ["balanced", "range"])
     check_flag("average", average)
     is_numeric = table.of_kind("numeric")
-    tables = {
-        r: weighted_transport(table.pairs(r), is_numeric) / (len(is_numeric) if average else 1)
-        for r in np.flatnonzero(~is_numeric).tolist()
-    }
+    categorical, divisor = np.flatnonzero(~is_numeric).tolist(), len(is_numeric) if average else 1
+    tables = {r: weighted_transport(table.pairs(r), is_numeric) / divisor for r in categorical}
     squares = [table.columns[r].shares @ t**2 @ table.columns[r].shares for r, t in tables.items()]
 
     def slope(variance: float) -> float:
         balanced = numeric == "balanced" and squares
         return float(np.sqrt(np.mean(squares) / (2 * variance))) if balanced else 1.0
 
-    return [
-        tables[r] if r in tables else slope(column.variance)
-        for r, column in enumerate(table.columns)
-    ]
+    return [tables[r] if r in tables else slope(c.variance) for r, c in enumerate(table.columns)]
 
 
 @register_measure(
@@ -59,42 +54,42 @@ def emd(table: TableCounts, numeric: str = "balanced", average: bool = False) ->
     verified="verified against the authors' MATLAB code",
 )
 def gud(table: TableCounts) -> list[Term]:
-    """The order-aware parent of `emd`: mass also moves along an ordinal column s.
+    """As `emd`, which derives from it, but cost_s is an earth mover's distance for ordinal s too.
 
-    A nominal column has the table of `emd` over the number of columns. An ordinal one adds up
-    such costs between neighbouring levels, scaled so that its two ends are at 1. A numeric
-    column's term is its difference as a share of the range.
+    A nominal column's level table is T_r divided by the number of columns. In an ordinal column,
+    such costs between adjacent levels are added up, and scaled so that the extreme levels are at
+    distance 1. A numeric column's term is its difference as a share of the range.
     """
-    on_a_line = ~table.of_kind("nominal")
+    is_ordered = ~table.of_kind("nominal")
 
     def term(kind: str, pairs: Pairs) -> Term:
         if kind == "numeric":
             return 1.0
         if kind == "nominal":
-            return weighted_transport(pairs, on_a_line) / len(pairs)
-        costs = table.sum_by_column(np.abs(np.diff(transport_profiles(pairs, on_a_line), axis=0)))
+            return weighted_transport(pairs, is_ordered) / len(pairs)
+        costs = table.sum_by_column(np.abs(np.diff(transport_profiles(pairs, is_ordered), axis=0)))
         steps = costs @ costs.mean(axis=0)
         return along_steps(steps / steps.sum())
 
     return [term(column.kind, table.pairs(r)) for r, column in enumerate(table.columns)]
 
 
-def transport_profiles(pairs: Pairs, on_a_line: Bools) -> Floats:
-    """A row for each level, such that cost_s is the L1 distance within the levels of s."""
+def transport_profiles(pairs: Pairs, is_ordered: Bools) -> Floats:
+    """Profiles (V, L) whose L1 distance, within the levels of a column s, is cost_s of `emd`."""
     table = pairs.table
     profiles = pairs.conditionals / 2
-    for s in np.flatnonzero(on_a_line):
+    for s in np.flatnonzero(is_ordered):
         levels = slice(table.starts[s], table.starts[s + 1])
         profiles[:, levels] = pairs.conditionals[:, levels].cumsum(axis=1) / (table.n_levels[s] - 1)
     return profiles
 
 
-def weighted_transport(pairs: Pairs, on_a_line: Bools) -> Floats:
-    """The sum over columns of each cost times its own mean. The column's own cost is 1."""
-    table, size = pairs.table, len(pairs.counts)
-    profiles = transport_profiles(pairs, on_a_line)
+def weighted_transport(pairs: Pairs, is_ordered: Bools) -> Floats:
+    """The level table T_r (V, V) of `emd`, in which the column's own cost is 1 for a mismatch."""
+    table, n = pairs.table, len(pairs.counts)
+    profiles = transport_profiles(pairs, is_ordered)
     # Among sorted values, the i-th is the greater in i pairs and the lesser in all others.
-    signs: Floats = 2.0 * np.arange(size) - (size - 1)
-    weights = table.sum_by_column(signs @ np.sort(profiles, axis=0)) / (size * (size - 1) / 2)
+    signs: Floats = 2.0 * np.arange(n) - (n - 1)
+    weights = table.sum_by_column(signs @ np.sort(profiles, axis=0)) / (n * (n - 1) / 2)
     others = pairs.of_others(profiles * table.by_level(weights))
-    return mismatches(size) + between_profiles(others, "cityblock")
+    return mismatches(n) + between_profiles(others, "cityblock")

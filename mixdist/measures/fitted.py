@@ -20,7 +20,11 @@ from mixdist.measures.definition import ConfiguredMeasure, Ratio, Term
 
 @dataclass(frozen=True, eq=False)
 class FittedMeasure:
-    """A weight and a term for each of the `learnt_on` columns, or a distance of its own."""
+    """A measure with its parameters estimated from a table, ready to give distances.
+
+    Each column that `learnt_on` encodes has a weight and a term. A measure that has `own_distance`
+    has no terms. `findings` and `ceiling` are as in `Learnt`.
+    """
 
     configured: ConfiguredMeasure
     learnt_on: Encoder
@@ -33,7 +37,7 @@ class FittedMeasure:
 
     @cached_property
     def encoder(self) -> Encoder:
-        """The columns that count in a distance: those of positive weight.
+        """The encoder of the columns that enter the distance: those of positive weight.
 
         Only a measure from a file of format version 1 has others.
         """
@@ -47,7 +51,7 @@ class FittedMeasure:
 
     @property
     def splits(self) -> bool:
-        """Whether the distance rises with a plain sum of one cost for each column."""
+        """Whether the distance is an increasing function of a sum of one cost for each column."""
         return self.own_distance is None and all(
             term.table is not None for _, term in self.level_terms if isinstance(term, Ratio)
         )
@@ -62,21 +66,18 @@ class FittedMeasure:
             )
 
     @cached_property
-    def blind_to(self) -> list[Hashable]:
+    def ignored_columns(self) -> list[Hashable]:
         """The columns that vary, but add nothing to any distance."""
         return [
             encoder.column.name
             for encoder, term in zip(self.learnt_on.columns, self.terms, strict=False)
-            if encoder.column.varies and not np.any(term.top if isinstance(term, Ratio) else term)
+            if encoder.column.varies and not np.any(numerator(term))
         ]
 
     def notes(self) -> list[str]:
-        """A note on the columns in which the measure sees no difference."""
-        if not self.blind_to:
-            return []
-        return [
-            f"The measure {self.configured.name!r} sees no difference in {listing(self.blind_to)}."
-        ]
+        """A note that names the `ignored_columns`, if there are any."""
+        name, names = self.configured.name, self.ignored_columns
+        return [f"The measure {name!r} sees no difference in {listing(names)}."] if names else []
 
     @cached_property
     def by_name(self) -> dict[Hashable, tuple[float, Any]]:
@@ -86,12 +87,12 @@ class FittedMeasure:
 
     @property
     def level_terms(self) -> list[tuple[float, Any]]:
-        """The weight and the term of each categorical column of the view."""
+        """The weight and the term of each categorical column of `encoder`."""
         return [self.by_name[encoder.column.name] for encoder in self.encoder.categorical]
 
     @property
     def numeric_terms(self) -> list[tuple[float, float]]:
-        """The weight and the slope of each numeric column of the view."""
+        """The weight and the slope of each numeric column of `encoder`."""
         return [self.by_name[encoder.column.name] for encoder in self.encoder.numeric]
 
     @cached_property
@@ -106,37 +107,30 @@ class FittedMeasure:
 
     @cached_property
     def distance(self) -> Distance:
-        """The distance between rows of the view."""
+        """The distance between rows encoded by `encoder`."""
         if self.own_distance:
             return self.own_distance
         terms = [*self.level_terms, *self.numeric_terms]
         if any(isinstance(term, Ratio) for _, term in terms):
-            tops = LevelTables(
-                [
-                    w * (term.top if isinstance(term, Ratio) else term)
-                    for w, term in self.level_terms
-                ]
-            )
+            tops = LevelTables([w * numerator(term) for w, term in self.level_terms])
         else:
             tops = self.level_costs
-        return LookupDistance(
-            tops,
-            self.numeric_costs,
-            [weight * term.bottom if isinstance(term, Ratio) else weight for weight, term in terms],
-            scale=sum(self.weights)
-            if self.configured.definition.combine in ("sum", "root")
-            else 1.0,
-            root=self.squares,
-            ceiling=self.ceiling,
-        )
+        bottoms = [w * term.bottom if isinstance(term, Ratio) else w for w, term in terms]
+        scale = sum(self.weights) if self.configured.definition.combine in ("sum", "root") else 1.0
+        return LookupDistance(tops, self.numeric_costs, bottoms, scale, self.squares, self.ceiling)
 
     def _cost(self, weight: float, term: Any) -> Any:
         cost = term**2 if self.squares else term
         return cost if weight == 1 else weight * cost
 
 
+def numerator(term: Any) -> Any:
+    """The `top` of a ratio, and any other term as it is."""
+    return term.top if isinstance(term, Ratio) else term
+
+
 def level_table(term: Any) -> Floats:
-    """A categorical column's table. For a pure ratio, the distance if it were the only column."""
+    """A term's level table (V, V). For a ratio without one, the distance by that column alone."""
     if not isinstance(term, Ratio):
         return np.asarray(term)
     return divide(term.top, term.bottom) if term.table is None else term.table

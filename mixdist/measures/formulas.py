@@ -1,4 +1,4 @@
-"""Pieces of mathematics that several measures share."""
+"""Formulas that several measures share. A level table is (V, V), for a column of V levels."""
 
 import numpy as np
 
@@ -6,20 +6,20 @@ from mixdist.arrays import Floats
 from mixdist.stats.contingency import pairs_among
 
 
-def mismatches(size: int) -> Floats:
-    """1 for any two different levels."""
-    table = np.ones((size, size))
+def mismatches(n_levels: int) -> Floats:
+    """The level table that is 1 for two different levels, and 0 on the diagonal."""
+    table = np.ones((n_levels, n_levels))
     np.fill_diagonal(table, 0)
     return table
 
 
-def sums_of_two(by_level: Floats) -> Floats:
-    """The level table that adds two different levels' values."""
+def pairwise_sums(by_level: Floats) -> Floats:
+    """The level table `by_level[a] + by_level[b]`, with 0 on the diagonal."""
     return np.asarray((by_level[:, None] + by_level) * mismatches(len(by_level)))
 
 
-def chance_of_two(counts: Floats, total: Floats | float) -> Floats:
-    """The chance that two different rows both fall among `counts` of `total`."""
+def pair_probability(counts: Floats, total: Floats | float) -> Floats:
+    """The probability that two of `total` rows, drawn without replacement, are both in a cell."""
     pairs = pairs_among(np.asarray(total))
     return np.asarray(pairs_among(counts) / np.where(np.less(total, 2), np.inf, pairs))
 
@@ -34,12 +34,12 @@ def weight_between(counts: Floats, least: Floats, most: Floats, weights: Floats)
 
 
 def differences(positions: Floats) -> Floats:
-    """The level table of levels that lie on a line."""
+    """The level table of the absolute differences between `positions` (V,)."""
     return np.asarray(np.abs(positions[:, None] - positions))
 
 
 def along_steps(steps: Floats) -> Floats:
-    """The level table that adds up the steps between neighbouring levels."""
+    """The level table that adds up the `steps` (V - 1,) between adjacent levels."""
     return differences(np.append(0, steps.cumsum()))
 
 

@@ -1,4 +1,4 @@
-"""Measures that know only whether two levels match, and how common they are.
+"""Measures that depend only on whether two levels match, and on their frequencies.
 
 Each column gives a similarity s, and S is its mean over the columns. Boriah, Chandola and Kumar
 (2008) gather most of them; the conversions to a distance are those of Sulc and Rezankova (2019).
@@ -9,7 +9,7 @@ import numpy as np
 from mixdist.arrays import Floats, divide
 from mixdist.measures.counts import ColumnCounts
 from mixdist.measures.definition import METRIC, Ratio, register_measure
-from mixdist.measures.formulas import chance_of_two, mismatches, weight_between
+from mixdist.measures.formulas import mismatches, pair_probability, weight_between
 from mixdist.stats.entropy import entropy_terms
 
 BORIAH = "Boriah, Chandola and Kumar (2008), SIAM SDM, 243-254"
@@ -25,63 +25,68 @@ _ODDS = FAMILY | {"combine": "ratio", "equal_at_zero": True}
     "hamming", aliases=("hdm",), compares_unseen=True, citation=BORIAH, **METRIC, **FAMILY
 )
 def hamming(column: ColumnCounts) -> Floats:
-    """The share of columns in which two rows differ."""
+    """Simple matching: the proportion of columns in which two rows differ."""
     return mismatches(len(column.levels))
 
 
 @register_measure("goodall", aliases=("goodall1", "gsm"), citation=_GOODALL, **_ON_MATCH)
 def goodall(column: ColumnCounts) -> Floats:
-    """A match on a rare level counts for more. Equal rows are not at 0::
+    """Goodall's measure: a match on a rare level counts for more. Identical rows are not at 0::
 
-    s(a, a) = 1 - the chance that two rows share a level as rare as a;  D = 1 - S
+    s(a, a) = 1 - P(two random rows match on a level no more frequent than a);  D = 1 - S
     """
     counts = column.counts
-    return _on_match(1 - weight_between(counts, 0 * counts, counts, _shared(column)))
+    return _on_match(1 - weight_between(counts, 0 * counts, counts, _match_probability(column)))
 
 
 @register_measure("goodall2", citation=_GOODALL, **_ON_MATCH)
 def goodall2(column: ColumnCounts) -> Floats:
-    """s(a, a) = 1 - the chance that two rows share a level as common as a;  D = 1 - S."""
+    """A variant of `goodall` that sums over the more frequent levels instead::
+
+    s(a, a) = 1 - P(two random rows match on a level at least as frequent as a);  D = 1 - S
+    """
     counts = column.counts
-    return _on_match(1 - weight_between(counts, counts, counts + np.inf, _shared(column)))
+    return _on_match(
+        1 - weight_between(counts, counts, counts + np.inf, _match_probability(column))
+    )
 
 
 @register_measure("goodall3", citation=_GOODALL, **_ON_MATCH)
 def goodall3(column: ColumnCounts) -> Floats:
-    """s(a, a) = 1 - the chance that two rows share the level a;  D = 1 - S."""
-    return _on_match(1 - _shared(column))
+    """A variant of `goodall`: s(a, a) = 1 - P(two random rows both have level a);  D = 1 - S."""
+    return _on_match(1 - _match_probability(column))
 
 
 @register_measure("goodall4", citation=_GOODALL, **_ON_MATCH)
 def goodall4(column: ColumnCounts) -> Floats:
-    """s(a, a) = the chance that two rows share the level a;  D = 1 - S."""
-    return _on_match(_shared(column))
+    """The complement of `goodall3`: s(a, a) = P(two random rows both have level a);  D = 1 - S."""
+    return _on_match(_match_probability(column))
 
 
 @register_measure("ve", citation=_SULC, **_ON_MATCH)
 def ve(column: ColumnCounts) -> Floats:
     """Variable entropy: s(a, a) = the column's entropy / log2 V;  D = 1 - S."""
-    size = len(column.levels)
-    return _on_match(np.full(size, divide(entropy_terms(column.shares).sum(), np.log2(size))))
+    entropy, n_levels = entropy_terms(column.shares).sum(), len(column.levels)
+    return _on_match(np.full(n_levels, divide(entropy, np.log2(n_levels))))
 
 
 @register_measure("vm", citation=_SULC, **_ON_MATCH)
 def vm(column: ColumnCounts) -> Floats:
     """Variable mutability: s(a, a) = (1 - sum of p^2) V / (V - 1);  D = 1 - S."""
-    size = len(column.levels)
-    return _on_match(np.full(size, divide((1 - (column.shares**2).sum()) * size, size - 1)))
+    gini, n_levels = 1 - (column.shares**2).sum(), len(column.levels)
+    return _on_match(np.full(n_levels, divide(gini * n_levels, n_levels - 1)))
 
 
 @register_measure("gambaryan", combine="ratio", column_weights=False, citation=BORIAH, **_ON_MATCH)
 def gambaryan(column: ColumnCounts) -> Ratio:
-    """s(a, a) = the entropy of having a or not;  D = 1 - sum of s / sum of V."""
+    """Gambaryan's measure: s(a, a) = the binary entropy of p(a);  D = 1 - sum of s / sum of V."""
     table = _on_match(entropy_terms(column.shares) + entropy_terms(1 - column.shares))
     return Ratio(len(table) - 1 + table, len(table), table)
 
 
 @register_measure("burnaby", equal_at_zero=True, citation=BORIAH, **FAMILY)
 def burnaby(column: ColumnCounts) -> Floats:
-    """A mismatch between common levels counts for less. It is blind to two-level columns::
+    """Burnaby's measure: a mismatch of frequent levels counts less. Binary columns add nothing::
 
     s(a, b) = L / (L + ln(odds(a) odds(b))),  L = 2 sum of ln(1 - p);  D = 1 - S
     """
@@ -95,14 +100,17 @@ def burnaby(column: ColumnCounts) -> Floats:
 
 @register_measure("eskin", separates=True, citation=BORIAH, **_ODDS)
 def eskin(column: ColumnCounts) -> Ratio:
-    """A mismatch among many levels counts for less: s(a, b) = V^2 / (V^2 + 2);  D = 1 / S - 1."""
-    size = len(column.levels)
-    return _odds_of_mismatch(np.full((size, size), 2 / size**2))
+    """Eskin's measure: a mismatch counts for less in a column with many levels::
+
+    s(a, b) = V^2 / (V^2 + 2);  D = 1 / S - 1
+    """
+    n_levels = len(column.levels)
+    return _odds_of_mismatch(np.full((n_levels, n_levels), 2 / n_levels**2))
 
 
 @register_measure("iof", citation=BORIAH, **_ODDS)
 def iof(column: ColumnCounts) -> Ratio:
-    """Inverse occurrence frequency. It is blind to a mismatch with a level seen once::
+    """Inverse occurrence frequency. A mismatch with a level that occurs once counts as a match::
 
     s(a, b) = 1 / (1 + ln n(a) ln n(b));  D = 1 / S - 1
     """
@@ -121,30 +129,29 @@ def occurrence_frequency(column: ColumnCounts) -> Ratio:
     "smirnov", combine="ratio", column_weights=False, separates=True, citation=BORIAH, **FAMILY
 )
 def smirnov(column: ColumnCounts) -> Ratio:
-    """With K the sum of the odds of the levels other than a and b::
+    """Smirnov's measure. With K the sum of the odds p / (1 - p) of all levels but a and b::
 
     s(a, a) = 2 + 1 / odds(a) + K,  s(a, b) = K;  D = 1 / (1 + sum of s / sum of V)
     """
     others = column.counts.sum() - column.counts
-    odds, size = divide(column.counts, others), len(others)
+    odds, n_levels = divide(column.counts, others), len(others)
     similarity = odds.sum() - (odds[:, None] + odds)
     np.fill_diagonal(similarity, 2 + others / column.counts + odds.sum() - odds)
-    return Ratio(
-        np.full((size, size), float(size)), size + similarity, similarity.max() - similarity
-    )
+    top = np.full_like(similarity, n_levels)
+    return Ratio(top, n_levels + similarity, similarity.max() - similarity)
 
 
-def _shared(column: ColumnCounts) -> Floats:
-    return chance_of_two(column.counts, column.counts.sum())
+def _match_probability(column: ColumnCounts) -> Floats:
+    return pair_probability(column.counts, column.counts.sum())
 
 
 def _on_match(similarity: Floats) -> Floats:
-    """1 - s, where a mismatch has s = 0."""
+    """The level table 1 - s, where matches have the `similarity` (V,) and mismatches s = 0."""
     return np.asarray(1 - np.diag(np.clip(similarity, 0, 1)))
 
 
 def _odds_of_mismatch(odds: Floats) -> Ratio:
-    """1 / S - 1, where a match has s = 1 and a mismatch s = 1 / (1 + odds)."""
+    """The term of D = 1 / S - 1, where a match has s = 1 and a mismatch s = 1 / (1 + odds)."""
     np.fill_diagonal(odds, 0)
     table = odds / (1 + odds)
     return Ratio(table, 1 / (1 + odds), table)

@@ -1,4 +1,4 @@
-"""Measures of mismatches and range-scaled differences, which learn nothing else."""
+"""Measures built from mismatches and range-scaled differences."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -24,22 +24,19 @@ from mixdist.table.roles import as_names
     verified="verified against daisy of R cluster 2.1.8",
 )
 def gower(table: TableCounts, asymmetric: Any = ()) -> list[Term]:
-    """The mean over columns of a mismatch, or of a difference as a share of the range::
+    """Gower's distance: the mean over the columns of a mismatch or a range-scaled difference::
 
         nominal   0 if equal, else 1
         numeric   |x - y| / (max - min)
         ordinal   as numeric, on positions in the declared list of levels
 
-    `asymmetric` lists true-or-false columns in which a shared absence says nothing, and is
-    skipped like a gap. For other labels, map each name to the level that means present. With
-    such columns the triangle inequality is not promised.
+    `asymmetric` lists asymmetric binary columns, which are skipped where both rows are False, as if
+    missing. For other labels, map each name to the level that means present. With such columns the
+    triangle inequality is not guaranteed.
     """
     if not isinstance(asymmetric, Mapping):
         asymmetric = dict.fromkeys(as_names(asymmetric), True)
-    return [
-        _presence(column, asymmetric[column.name]) if column.name in asymmetric else _term(column)
-        for column in table.columns
-    ]
+    return [_term(column, asymmetric) for column in table.columns]
 
 
 @register_measure(
@@ -49,23 +46,28 @@ def gower(table: TableCounts, asymmetric: Any = ()) -> list[Term]:
     numeric=True,
     **METRIC,
     citation="Wilson and Martinez (1997), Journal of Artificial Intelligence Research 6, 1-34",
-    verified="reconstructed: gaps are skipped, where the source counts them as 1",
+    verified="reconstructed: missing values are skipped; the source puts them at distance 1",
 )
 def heom(column: ColumnCounts) -> Term:
-    """The root of the number of mismatches plus the squared differences as shares of the range."""
+    """The heterogeneous Euclidean-overlap metric::
+
+    D = sqrt(number of categorical mismatches + sum over numeric columns of ((x - y) / range)^2)
+    """
     return 1.0 if column.kind == "numeric" else mismatches(len(column.levels))
 
 
-def _term(column: ColumnCounts) -> Term:
+def _term(column: ColumnCounts, asymmetric: Mapping[Any, object]) -> Term:
+    if column.name in asymmetric:
+        return _asymmetric_term(column, asymmetric[column.name])
     if column.kind == "numeric":
         return float(column.variance > 0)
     if column.kind == "nominal":
         return mismatches(len(column.levels))
-    reach = np.ptp(np.flatnonzero(column.counts))
-    return differences(np.arange(len(column.levels)) / (reach or np.inf))
+    observed_range = np.ptp(np.flatnonzero(column.counts))
+    return differences(np.arange(len(column.levels)) / (observed_range or np.inf))
 
 
-def _presence(column: ColumnCounts, present: object) -> Ratio:
+def _asymmetric_term(column: ColumnCounts, present: object) -> Ratio:
     has = np.array([level == present for level in column.levels])
     if np.count_nonzero(~has) > 1:
         raise MixdistError(

@@ -1,4 +1,4 @@
-"""Fit a measure to a table: choose its view, count, call it, and check what it returns."""
+"""Fitting a measure to a table: encode the columns, count, call it, and check what it returns."""
 
 from collections.abc import Hashable
 
@@ -35,24 +35,22 @@ def learn_measure(
         )
     encoder = _encoder(table, measure, columns, workers)
     if definition.compares_rows:
-        return FittedMeasure(
-            measure, encoder, [], weights, {}, np.inf, RowFunction(measure, encoder)
-        )
+        distance = RowFunction(measure, encoder)
+        return FittedMeasure(measure, encoder, [], weights, {}, np.inf, distance)
 
     counts = TableCounts(table, encoder, workers)
-    require_memory(
-        4 * float((counts.n_levels**2).sum()), "The tables of levels", "Group the rare levels."
-    )
+    n_entries = float((counts.n_levels**2).sum())
+    require_memory(4 * n_entries, "The level tables", "Group the rare levels.")
     learnt = _call(measure, counts)
     terms = [] if learnt.distance else checked_terms(learnt.terms, counts.columns, measure.name)
     fitted = FittedMeasure(
         measure, encoder, terms, weights, learnt.findings, learnt.ceiling, learnt.distance
     )
-    if fitted.blind_to and len(fitted.blind_to) == sum(column.varies for column in columns):
+    if 0 < len(fitted.ignored_columns) == sum(column.varies for column in columns):
         raise MixdistError(
             f"The measure {measure.name!r} sees no difference between the values of "
-            f'{listing(fitted.blind_to)}, so all its distances are equal to 0. Use "udm" or '
-            '"hamming".'
+            f"{listing(fitted.ignored_columns)}, so all its distances are equal to 0. "
+            'Use "udm" or "hamming".'
         )
     return fitted
 
@@ -70,9 +68,8 @@ def _encoder(
             return _level_encoder(table, column, whole)
         if definition.compares_rows:
             return NumericEncoder(column, low=0.0, span=1.0)
-        if definition.numeric and column.name not in as_levels:
-            return _numeric_encoder(table, column, None)
-        return _numeric_encoder(table, column, bins)
+        is_unbinned = definition.numeric and column.name not in as_levels
+        return _numeric_encoder(table, column, None if is_unbinned else bins)
 
     numeric_cells = len(table.weights) * sum(column.kind == "numeric" for column in columns)
     return Encoder(workers.map(encoder_of, columns, work=10 * numeric_cells))

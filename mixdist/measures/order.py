@@ -9,7 +9,7 @@ import numpy as np
 from mixdist.arrays import Floats
 from mixdist.measures.counts import ColumnCounts, TableCounts
 from mixdist.measures.definition import METRIC, register_measure
-from mixdist.measures.formulas import mismatches, sums_of_two
+from mixdist.measures.formulas import mismatches, pairwise_sums
 from mixdist.measures.ratios import LIN
 from mixdist.stats.entropy import entropy_terms
 
@@ -24,7 +24,7 @@ EBDM = "Zhang, Cheung and Tan (2020), IEEE TNNLS 31(1), 39-52"
     verified="reconstructed: the use for nominal columns and the mean are ours",
 )
 def lsm(column: ColumnCounts) -> Floats:
-    """Lin's ordinal similarity, which the UDM paper compares with. R users know `lin` instead::
+    """Lin's measure for ordinal levels, as in the UDM paper. For R's nomclust, see `lin`::
 
     T(a, b) = 1 - 2 ln p(span) / (ln p(a) + ln p(b))
     """
@@ -41,7 +41,7 @@ def lsm(column: ColumnCounts) -> Floats:
     verified="reconstructed: the nominal case is borrowed from ebdm",
 )
 def ordinal_entropy(column: ColumnCounts) -> Floats:
-    """T(a, b) = the sum of -p log2 p over the span of a and b."""
+    """An entropy-based distance: T(a, b) = the sum of -p log2 p over the span of a and b."""
     return over_span(column, entropy_terms(column.shares))
 
 
@@ -55,7 +55,7 @@ def ordinal_entropy(column: ColumnCounts) -> Floats:
     verified="partly verified: nominal columns match the package EBDM 1.0.0",
 )
 def ebdm(table: TableCounts) -> list[Floats]:
-    """`ordinal_entropy`, with each column weighted by its share of the reliability::
+    """As `ordinal_entropy`, with each level table scaled by the column's share of reliability::
 
         reliability = entropy / log2 V
 
@@ -68,9 +68,9 @@ def ebdm(table: TableCounts) -> list[Floats]:
 
 
 def over_span(column: ColumnCounts, by_level: Floats) -> Floats:
-    """The sum of `by_level` over the span of each two different levels."""
+    """The sums (V, V) of `by_level` (V,) over the span of each two levels; 0 on the diagonal."""
     if column.kind == "nominal":
-        return sums_of_two(by_level)
+        return pairwise_sums(by_level)
     running = by_level.cumsum()
     upper = np.triu(running - (running - by_level)[:, None], 1)
     return np.asarray(upper + upper.T)

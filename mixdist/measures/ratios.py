@@ -13,18 +13,20 @@ from mixdist.measures.frequency import BORIAH, FAMILY
 LIN = "Lin (1998), ICML, 296-304"
 
 _RATIO = FAMILY | {"combine": "ratio", "separates": True}
-# Keeps "nothing shared", which is the ceiling or 0, apart from "no column in common", which is NaN.
-_TRACE = 1e-200
+# Keeps denominators positive, so that D is NaN only for rows with no column observed in both.
+_TINY = 1e-200
 
 
 @register_measure("lin", needs="table", equal_at_zero=True, citation=f"{LIN}; {BORIAH}", **_RATIO)
 def lin(table: TableCounts) -> Learnt:
-    """The information in two rows over that which they share, as R's nomclust has it::
+    """Lin's information-theoretic measure for nominal levels, as in R's nomclust::
 
-        whole = -ln p(a) - ln p(b),  shared = -2 ln p(a or b);  D = sum whole / sum shared - 1
+        shared = -2 ln p(a) if a = b, else -2 ln(p(a) + p(b))
+        total  = -ln p(a) - ln p(b)
+        D      = (sum of total) / (sum of shared) - 1, with sums over the columns
 
-    Where nothing is shared, D is a ceiling fixed at fitting, above every other value. For Lin's
-    order-aware similarity, which the UDM paper uses, see `lsm`.
+    If the shared information is 0, D takes a finite value, fixed at fitting, above every other.
+    For Lin's measure for ordinal levels, which the UDM paper uses, see `lsm`.
     """
 
     def shared(counts: Floats) -> Floats:
@@ -40,7 +42,7 @@ def lin1(table: TableCounts) -> Learnt:
 
         shared = -ln m if a = b, else -2 ln m
 
-    This is nomclust's form. Equal rows are at 1 or more.
+    This is nomclust's form. Identical rows are at distance 1 or more.
     """
 
     def shared(counts: Floats) -> Floats:
@@ -53,21 +55,23 @@ def lin1(table: TableCounts) -> Learnt:
 
 @register_measure("anderberg", column_weights=False, equal_at_zero=True, citation=BORIAH, **_RATIO)
 def anderberg(column: ColumnCounts) -> Ratio:
-    """Rare matches and rare mismatches both count for more. With c = 2 / (V (V + 1))::
+    """Anderberg's measure: matches and mismatches both count for more on rare levels::
 
-    a match adds c / p(a)^2 to A, a mismatch c / (2 p(a) p(b)) to B;  D = B / (A + B)
+    A = sum over matching columns of c / p(a)^2,  with c = 2 / (V (V + 1))
+    B = sum over the other columns of c / (2 p(a) p(b));  D = B / (A + B)
     """
-    size = len(column.levels)
-    rarity = 2 / (size * (size + 1)) / np.outer(column.shares, column.shares)
-    differing = rarity * mismatches(size) / 2
+    n_levels = len(column.levels)
+    rarity = 2 / (n_levels * (n_levels + 1)) / np.outer(column.shares, column.shares)
+    differing = rarity * mismatches(n_levels) / 2
     return Ratio(differing, rarity - differing)
 
 
 def _information_ratio(table: TableCounts, shared_in: Callable[[Floats], Floats]) -> Learnt:
+    """The terms of `lin` or `lin1`. The ceiling is the largest total over the least shared."""
     terms, most, least = [], 0.0, np.inf
     for column, weight in zip(table.columns, table.column_weights, strict=True):
         information, shared = -np.log(column.shares), shared_in(column.counts)
-        terms.append(Ratio(information[:, None] + information - shared, shared + _TRACE))
+        terms.append(Ratio(information[:, None] + information - shared, shared + _TINY))
         most += 2 * weight * information.max()
         least = (weight * shared).min(initial=least, where=weight * shared > 0)
     return Learnt(terms, ceiling=most / (least if least < np.inf else 1))

@@ -17,7 +17,7 @@ from mixdist.measures.definition import ConfiguredMeasure
 
 @dataclass(frozen=True, eq=False)
 class RowFunction(Distance):
-    """Call the function for each pair, on Series of the user's own values."""
+    """A distance that calls a Python function on each two rows, as Series of original values."""
 
     measure: ConfiguredMeasure
     encoder: Encoder

@@ -6,7 +6,7 @@ from mixdist.arrays import Bools, Floats, divide
 from mixdist.engine.counting import net_concordance
 from mixdist.measures.counts import Pairs, TableCounts
 from mixdist.measures.definition import Learnt, register_measure
-from mixdist.measures.formulas import along_steps, sums_of_two
+from mixdist.measures.formulas import along_steps, pairwise_sums
 from mixdist.stats.contingency import pairs_among
 from mixdist.stats.entropy import entropy_terms
 
@@ -28,90 +28,93 @@ _ABLATION = _FAMILY | {"verified": "reconstructed: transcribed from the paper"}
     **_FAMILY,
 )
 def udm(table: TableCounts) -> Learnt:
-    """Each column s, r itself included, gives its view of two levels of column r::
+    """The unified distance metric: a weighted entropy of two levels pooled, over all columns::
 
-        E_s(a, b)   = entropy terms of the joint shares of s with "a or b"
-        phi_s(a, b) = E_s(a, b) / log2 V_s; for ordinal r, summed over the steps from a to b
-        T_r(a, b)   = mean over s of R(r, s) phi_s(a, b)
+        q_s(g)      = the proportion of rows that have level a or b of r, and level g of s
+        E_s(a, b)   = -sum over g of q_s(g) log2 q_s(g)
+        phi_s(a, b) = E_s(a, b) / log2 V_s; for ordinal r, its sum over the steps from a to b
+        T_r(a, b)   = mean over all columns s, r included, of R(r, s) phi_s(a, b)
 
-    R is the interdependence of two columns. Despite its name, UDM can break the triangle
-    inequality in a nominal column with one dominant level beside nearly constant columns.
+    R(r, s), the interdependence, is the number of pairs of rows that agree in both columns, plus
+    the absolute difference of concordant and discordant pairs, as a proportion of all pairs. Unless
+    both columns are ordinal, the absolute difference is taken in each 2 by 2 subtable and summed.
+
+    Despite its name, UDM can break the triangle inequality, in a nominal column with one dominant
+    level when the other columns are nearly constant.
     """
     return _weighted_by(table, interdependence(table, table.of_kind("ordinal")))
 
 
 @register_measure("dm1", ordered=False, triangle=True, **_ABLATION)
 def dm1(table: TableCounts) -> list[Floats]:
-    """UDM's first ablation: the two levels' own joint entropies with each column, added."""
+    """UDM's first ablation: as `dm2`, but E_s adds the entropies of a and b without pooling."""
     entropies = (entropy_terms(pairs.shares).sum(axis=1) for pairs in table.all_pairs())
-    return [sums_of_two(each / len(table.columns)) for each in entropies]
+    return [pairwise_sums(each / len(table.columns)) for each in entropies]
 
 
 @register_measure("dm2", ordered=False, **_ABLATION)
 def dm2(table: TableCounts) -> list[Floats]:
-    """UDM's second ablation: phi is E_s, and R is 1."""
-    size = len(table.columns)
-    return merged_entropies(table, np.ones((size, size)), np.zeros(size, dtype=bool))
+    """UDM's second ablation: as `dm3`, but E_s is not divided by log2 V_s."""
+    return _pooled_entropies(table, 1.0, ordered=False)
 
 
 @register_measure("dm3", ordered=False, **_ABLATION)
 def dm3(table: TableCounts) -> list[Floats]:
-    """UDM's third ablation: phi is E_s / log2 V_s with no regard to order, and R is 1."""
-    size = len(table.columns)
-    weights = np.ones((size, size)) / np.log2(table.n_levels)
-    return merged_entropies(table, weights, np.zeros(size, dtype=bool))
+    """UDM's third ablation: as `dm4`, but ordinal columns are treated as nominal."""
+    return _pooled_entropies(table, 1 / np.log2(table.n_levels), ordered=False)
 
 
 @register_measure("dm4", **_ABLATION)
 def dm4(table: TableCounts) -> Learnt:
-    """UDM's fourth ablation: R is 1."""
+    """UDM's fourth ablation: as `udm`, but every interdependence R is 1."""
     return _weighted_by(table, np.ones((len(table.columns),) * 2))
 
 
 @register_measure("dm5", **_ABLATION)
 def dm5(table: TableCounts) -> Learnt:
-    """UDM's fifth ablation: R takes every column as nominal."""
+    """UDM's fifth ablation: as `udm`, but the interdependence R treats all columns as nominal."""
     return _weighted_by(table, interdependence(table, np.zeros(len(table.columns), dtype=bool)))
 
 
 def _weighted_by(table: TableCounts, relation: Floats) -> Learnt:
-    tables = merged_entropies(table, relation / np.log2(table.n_levels), table.of_kind("ordinal"))
+    tables = _pooled_entropies(table, relation / np.log2(table.n_levels), ordered=True)
     return Learnt(tables, {"interdependence": table.labelled(relation)})
 
 
 def interdependence(table: TableCounts, ordinal: Bools) -> Floats:
-    """R: the share of pairs of rows that are equal in both columns or, on balance, concordant."""
-    strips = list(table.all_pairs())
-    equal = np.array([table.sum_by_column(pairs_among(s.counts).sum(axis=0)) for s in strips])
+    """R (p, p) of `udm`, where the mask `ordinal` (p,) says which columns' order is used."""
+    pairs = list(table.all_pairs())
+    equal = np.array([table.sum_by_column(pairs_among(each.counts).sum(axis=0)) for each in pairs])
     net = net_concordance(table.joint, table.n_levels, ordinal, table.workers)
-    totals = np.array([strip.totals for strip in strips])
+    totals = np.array([each.totals for each in pairs])
     relation = np.where(totals < 2, 0, np.minimum(divide(equal + net, pairs_among(totals)), 1))
     np.fill_diagonal(relation, 1)
     return relation
 
 
-def merged_entropies(table: TableCounts, weights: Floats, stepwise: Bools) -> list[Floats]:
-    """For each column r, the mean over s of `weights[r, s]` times E_s, by steps if `stepwise`."""
+def _pooled_entropies(table: TableCounts, factors: Floats | float, ordered: bool) -> list[Floats]:
+    """Each column r's level table: the mean over s of E_s times `factors`, broadcast to (p, p)."""
+    weights = np.broadcast_to(factors, (len(table.columns),) * 2)
 
     def level_table(r: int) -> Floats:
         by_level = table.by_level(weights[r]) / len(weights)
-        if stepwise[r]:
+        if ordered and table.columns[r].kind == "ordinal":
             shares = table.pairs(r).shares
             return along_steps(entropy_terms(shares[:-1] + shares[1:]) @ by_level)
-        return _every_two_merged(table.pairs(r), by_level)
+        return _every_two_pooled(table.pairs(r), by_level)
 
     work = (table.n_levels.max() > 100) * table.joint.size * 100
     return table.workers.map(level_table, range(len(weights)), work=work, title="Spacing levels")
 
 
-def _every_two_merged(pairs: Pairs, by_level: Floats) -> Floats:
-    """Merging b into a changes only the cells that a fills, so sparse tables stay cheap."""
+def _every_two_pooled(pairs: Pairs, by_level: Floats) -> Floats:
+    """A nominal level table. Pooling a with b changes only a's non-empty cells, which is cheap."""
     shares = np.ascontiguousarray(pairs.shares.T)
     alone = entropy_terms(shares)
     whole = by_level @ alone
     table = np.zeros((len(whole), len(whole)))
     for a in range(1, len(table)):
         filled = np.flatnonzero(shares[:, a])
-        merged = entropy_terms(shares[filled, :a] + shares[filled, a, None]) - alone[filled, :a]
-        table[a, :a] = whole[:a] + by_level[filled] @ merged
+        pooled = entropy_terms(shares[filled, :a] + shares[filled, a, None]) - alone[filled, :a]
+        table[a, :a] = whole[:a] + by_level[filled] @ pooled
     return np.asarray(table + table.T)

@@ -1,4 +1,4 @@
-"""Encode rows for distances, making room for the unseen levels that a measure can compare."""
+"""Encoding new rows, and extending a fitted measure to the levels that it has not seen."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ from mixdist.engine.rows import Rows
 from mixdist.errors import MixdistError, listing
 from mixdist.limits import MAX_LEVELS
 from mixdist.measures.definition import Ratio, Term
-from mixdist.measures.fitted import FittedMeasure
+from mixdist.measures.fitted import FittedMeasure, numerator
 from mixdist.measures.formulas import differences, mismatches
 from mixdist.measures.row_function import RowFunction
 from mixdist.table.cells import Cells
@@ -22,7 +22,7 @@ _ALL = slice(None)
 
 
 def comparable(measure: FittedMeasure, *tables: Cells) -> tuple[FittedMeasure, list[Rows]]:
-    """The rows of each table, and the measure that compares them."""
+    """The measure, extended to any unseen levels that it can compare, and each table's rows."""
     if measure.configured.definition.compares_unseen:
         measure, tables = _widened(measure, tables)
     elif measure.configured.definition.ordered:
@@ -34,22 +34,20 @@ def comparable(measure: FittedMeasure, *tables: Cells) -> tuple[FittedMeasure, l
 
 
 def require_codable(measure: FittedMeasure, rows: Rows, kept: Bools | slice = _ALL) -> None:
-    """A coding is a matrix of numbers, and so has no way to skip a gap."""
+    """Refuse missing values under a coding, whose numeric matrix cannot skip them."""
     if measure.configured.definition.coding and rows.has_missing.any():
         encoders = [*measure.encoder.categorical, *measure.encoder.numeric]
-        whole = [line[kept].all() for line in rows.presence]
-        if names := [
-            encoder.column.name for encoder, ok in zip(encoders, whole, strict=True) if not ok
-        ]:
+        observed = zip(encoders, rows.presence, strict=True)
+        if names := [encoder.column.name for encoder, line in observed if not line[kept].all()]:
             raise MixdistError(
-                f"The coding {measure.configured.name!r} has no place for missing cells or unseen "
+                f"The coding {measure.configured.name!r} cannot represent missing values or unseen "
                 f'levels, as in {listing(names)}. Pass missing="drop", cluster with '
                 'algorithm="kms", which skips them, or use a measure such as "udm".'
             )
 
 
 def _interpolated(measure: FittedMeasure, tables: Sequence[Cells]) -> FittedMeasure:
-    """The measure with a place for each declared level that these rows have and no fitted row."""
+    """The measure, extended to the declared ordinal levels that occur only in the new rows."""
     encoders, terms = list(measure.learnt_on.columns), list(measure.terms)
     for position, (encoder, term) in enumerate(zip(encoders, terms, strict=False)):
         if isinstance(encoder, LevelEncoder) and isinstance(term, np.ndarray) and len(term) > 1:
@@ -65,7 +63,7 @@ def _interpolated(measure: FittedMeasure, tables: Sequence[Cells]) -> FittedMeas
 
 
 def _along_the_scale(table: Floats, seen: Ints, places: Ints) -> Floats:
-    """The level table for these `places` on a scale, from that of the places `seen`.
+    """The level table for `places` on an ordinal scale, interpolated from that of those `seen`.
 
     Levels between two seen ones divide that step evenly. Beyond the ends, steps are of mean length.
     """
@@ -78,7 +76,7 @@ def _along_the_scale(table: Floats, seen: Ints, places: Ints) -> Floats:
         wide = (wide[lower] * (1 - shares[:, None]) + wide[lower + 1] * shares[:, None]).T
     beyond = np.abs(places - within) * mean_step
     wide = (wide + wide.T) / 2 + (beyond[:, None] + beyond)
-    # Two unseen levels in one stretch reach each other directly.
+    # Two unseen levels with no seen level between them are at their distance along the scale.
     stretch = np.where(np.isin(places, seen), np.nan, seen.searchsorted(places))
     steps = np.where(places == within, table[lower, lower + 1] / lengths, mean_step)
     direct = differences(places.astype(float)) * steps
@@ -88,6 +86,7 @@ def _along_the_scale(table: Floats, seen: Ints, places: Ints) -> Floats:
 def _widened(
     measure: FittedMeasure, tables: Sequence[Cells]
 ) -> tuple[FittedMeasure, tuple[Cells, ...]]:
+    """The measure with each unseen level at distance 1 from all others, and the recoded tables."""
     encoders, terms = list(measure.learnt_on.columns), list(measure.terms)
     columns = [dict(cells.columns) for cells in tables]
     for position, encoder in enumerate(encoders):
@@ -112,9 +111,8 @@ def _widened(
                 lookup = [*range(len(column.levels)), *map(code_of.__getitem__, labels), -1]
                 cells[column.name] = np.array(lookup, dtype=np.int16)[cells[column.name]]
         counts = np.append(column.counts, np.zeros(len(extra)))
-        encoders[position] = LevelEncoder.of(
-            replace(column, levels=levels, counts=counts), whole_scale=True
-        )
+        extended = replace(column, levels=levels, counts=counts)
+        encoders[position] = LevelEncoder.of(extended, whole_scale=True)
         if terms:
             terms[position] = _padded(terms[position], encoder, len(levels))
 
@@ -126,12 +124,12 @@ def _widened(
     return widened, tuple(replace(t, columns=c) for t, c in zip(tables, columns, strict=True))
 
 
-def _padded(term: Any, encoder: LevelEncoder, size: int) -> Term:
+def _padded(term: Any, encoder: LevelEncoder, n_levels: int) -> Term:
     known = np.ix_(encoder.kept, encoder.kept)
-    top = mismatches(size)
-    top[known] = term.top if isinstance(term, Ratio) else term
+    top = mismatches(n_levels)
+    top[known] = numerator(term)
     if not isinstance(term, Ratio):
         return top
-    bottom = np.ones((size, size))
+    bottom = np.ones((n_levels, n_levels))
     bottom[known] = term.bottom
     return Ratio(top, bottom)
