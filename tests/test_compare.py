@@ -170,7 +170,7 @@ def test_a_column_of_weight_zero_is_not_judged():
 def test_two_rows_can_be_compared():
     found = md.compare(pd.DataFrame({"a": ["p", "q"], "b": ["r", "s"]}), **TWO | {"k": 2})
     assert not found.recommendation["is_clear"][0]
-    assert "only noise" in str(found.summary())
+    assert "may be due to chance" in str(found.summary())
 
 
 def test_one_bar_shows_progress(capsys):

@@ -8,14 +8,13 @@ from mixdist.measures.counts import Pairs, TableCounts
 from mixdist.measures.definition import METRIC, Term, register_measure
 from mixdist.measures.formulas import along_steps, between_profiles, mismatches
 
+_FAMILY = METRIC | {"needs": "table", "combine": "root", "numeric": True}
+
 
 @register_measure(
     "emd",
-    needs="table",
-    combine="root",
     ordered=False,
-    numeric=True,
-    **METRIC,
+    **_FAMILY,
     citation="Zhang, Luo, Chen, Zou, Zhang and Cheung (2024), ICPR",
     verified="partly verified: categorical columns match the paper's example and its group's code",
 )
@@ -46,10 +45,7 @@ def emd(table: TableCounts, numeric: str = "balanced", average: bool = False) ->
 
 @register_measure(
     "gud",
-    needs="table",
-    combine="root",
-    numeric=True,
-    **METRIC,
+    **_FAMILY,
     citation="Zhang and Cheung (2023), IEEE TNNLS 34(9), 6530-6544",
     verified="verified against the authors' MATLAB code",
 )

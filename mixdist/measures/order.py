@@ -13,8 +13,6 @@ from mixdist.measures.formulas import mismatches, pairwise_sums
 from mixdist.measures.ratios import LIN
 from mixdist.stats.entropy import entropy_terms
 
-EBDM = "Zhang, Cheung and Tan (2020), IEEE TNNLS 31(1), 39-52"
-
 
 @register_measure(
     "lsm",
@@ -51,7 +49,7 @@ def ordinal_entropy(column: ColumnCounts) -> Floats:
     needs="table",
     combine="root",
     **METRIC,
-    citation=EBDM,
+    citation="Zhang, Cheung and Tan (2020), IEEE TNNLS 31(1), 39-52",
     verified="partly verified: nominal columns match the package EBDM 1.0.0",
 )
 def ebdm(table: TableCounts) -> list[Floats]:

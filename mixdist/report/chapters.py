@@ -8,14 +8,13 @@ import pandas as pd
 from mixdist.diagnostics.suite import Diagnostics
 from mixdist.errors import counted
 from mixdist.report.comparison_gallery import ComparisonGallery
-from mixdist.report.document import Document, Section
+from mixdist.report.document import MOST_CLUSTERS, Document, Section
 from mixdist.report.fit_gallery import FitGallery
 from mixdist.report.formats import decimals, percent
-from mixdist.report.gallery import Kind
+from mixdist.report.gallery import PlotKind
 from mixdist.report.highlights import highlights
 from mixdist.report.page import Block
 
-_MOST_CLUSTERS = 20
 _PROFILE_INCHES = 15  # a screen scrolls, so it takes more than a page
 _INDICES = {
     "silhouette": "Mean silhouette",
@@ -27,7 +26,7 @@ _INDICES = {
 def fit_chapters(
     document: Document, gallery: FitGallery, runs: int | None
 ) -> dict[str, list[Block]]:
-    """What the clusters are, whether to believe them, and then how they came about."""
+    """A clustering's chapters by title: the clusters, their diagnostics, and then the method."""
     kinds = gallery.kinds
     tables = {section.title: section for section in document.sections}
     choice: list[Block] = [tables.pop(title) for title in list(tables) if "Choice of k" in title]
@@ -51,7 +50,7 @@ def fit_chapters(
 
 
 def comparison_chapters(document: Document, gallery: ComparisonGallery) -> dict[str, list[Block]]:
-    """The tables with their recommendations, each score, and how alike the methods are."""
+    """A comparison's chapters by title: its tables, each score, and the methods' agreement."""
     kinds = gallery.kinds
     scores = [None] * ("ari" in gallery.table) + ["fit", "stability"]
     return {
@@ -61,14 +60,14 @@ def comparison_chapters(document: Document, gallery: ComparisonGallery) -> dict[
     }
 
 
-def _plots(kinds: Mapping[str, Kind], *names: str) -> list[Block]:
+def _plots(kinds: Mapping[str, PlotKind], *names: str) -> list[Block]:
     return [kinds[name].draw for name in names if not kinds[name].obstacle]
 
 
 def _diagnostics(diagnostics: Diagnostics, runs: int | None) -> list[Section]:
     basis = "Stability and prediction strength were left out"
     if runs is None:
-        runs, basis = _affordable_runs(diagnostics), f"{basis} as slow: pass runs=10 to have them"
+        runs, basis = _affordable_runs(diagnostics), f"{basis} as slow: pass runs=10 to add them"
     if not runs:
         observed, shuffled = diagnostics.silhouette.overall, diagnostics.shuffled_width
         line = {"observed": observed, "shuffled": shuffled, "excess": observed - shuffled}
@@ -81,7 +80,10 @@ def _diagnostics(diagnostics: Diagnostics, runs: int | None) -> list[Section]:
 
 
 def _affordable_runs(diagnostics: Diagnostics) -> int:
-    """Judged by the size of one refit, not by the clock, so that a report is reproducible."""
+    """The default number of resampling runs, which trades precision against the report's time.
+
+    It depends on the size of one refit, not on the clock, so that a report is reproducible.
+    """
     fit, problem = diagnostics.fit, diagnostics.fit.problem
     if not diagnostics.may_refit:
         return 0
@@ -96,23 +98,18 @@ def _indices(indices: pd.DataFrame, basis: str) -> Section:
         for name, values in indices.iterrows()
     ]
     footer = (
-        "Shuffling each column on its own destroys how the columns go together. An index that "
-        f"does not exceed its shuffled value is no evidence of clusters. {basis}."
+        "The baseline permutes each column independently, which removes all association. An index "
+        f"that does not exceed its shuffled value gives no support for the clusters. {basis}."
     )
-    return Section("Indices beside their baselines", ["", *indices.columns], rows, footer)
+    return Section("Indices and shuffled baselines", ["", *indices.columns], rows, footer)
 
 
 def _stability(stability: pd.DataFrame) -> Section:
     rows = [
-        [
-            str(j),
-            decimals(row["jaccard"], 2),
-            decimals(row["shuffled"], 2),
-            percent(row["dissolved"]),
-        ]
-        for j, row in stability.head(_MOST_CLUSTERS).iterrows()
+        [str(j), decimals(row.jaccard, 2), decimals(row.shuffled, 2), percent(row.dissolved)]
+        for j, row in stability.head(MOST_CLUSTERS).iterrows()
     ]
-    footer = "A cluster is dissolved in a bootstrap sample if its best Jaccard is at most 0.5."
+    footer = "Dissolved: the share of bootstrap samples whose best match has Jaccard at most 0.5."
     if len(rows) < len(stability):
         footer += f" See .stability() for all {len(stability):,} clusters."
     header = ["cluster", "Jaccard", "shuffled", "dissolved"]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from mixdist.report.gallery import Kind, one
+from mixdist.report.gallery import PlotKind, select_one
 from mixdist.report.plots.canvas import Canvas
 from mixdist.report.plots.heatmap import plot_heatmap
 from mixdist.report.plots.scores import plot_scores
@@ -19,28 +19,28 @@ _SCORES = {  # each one's title and quantity
     "ari": (_WITH_CLASSES, "Adjusted Rand index"),
     "ca": (_WITH_CLASSES, "Clustering accuracy"),
     "nmi": (_WITH_CLASSES, "Normalized mutual information"),
-    "fit": ("Fit", "Bits saved on each row"),
+    "fit": ("Fit", "Leave-one-out log-likelihood gain (bits per row)"),
     "stability": ("Stability", "Mean bootstrap Jaccard"),
 }
 
 
 @dataclass(frozen=True, eq=False)
 class ComparisonGallery:
-    """The agreement and the correlation are worked out only if they are drawn."""
+    """The plots of a comparison. `agreement` and `correlation` are computed only if drawn."""
 
     table: pd.DataFrame
     agreement: Callable[[], pd.DataFrame]
     correlation: Callable[[], pd.DataFrame]
 
     @property
-    def kinds(self) -> dict[str, Kind]:
-        """Each kind, with what stands in its way."""
+    def kinds(self) -> dict[str, PlotKind]:
+        """Each kind of plot, by name."""
         alone = "only one clustering ran" if len(self._ran) < 2 else ""
         few = "fewer than two measures ran" if self._ran["measure"].nunique() < 2 else ""
         return {
-            "scores": Kind(self._scores, ("score",)),
-            "agreement": Kind(self._agreement, obstacle=alone),
-            "correlation": Kind(self._correlation, obstacle=few),
+            "scores": PlotKind(self._scores, ("score",)),
+            "agreement": PlotKind(self._agreement, obstacle=alone),
+            "correlation": PlotKind(self._correlation, obstacle=few),
         }
 
     @property
@@ -49,7 +49,7 @@ class ComparisonGallery:
 
     def _scores(self, canvas: Canvas, score: Any = None) -> Axes:
         ran, known = self._ran, [name for name in _SCORES if name in self.table]
-        first = known[0] if score is None else one(score, known, "score")
+        first = known[0] if score is None else select_one(score, known, "score")
         title, quantity = _SCORES[first]
         varying = ["measure", "algorithm"] if ran["algorithm"].nunique() > 1 else ["measure"]
         names = [_name(tuple(key)) for key in ran[varying].to_numpy()]
@@ -71,11 +71,11 @@ class ComparisonGallery:
             scores, quantity = ["ca", "ari", "nmi"], "Score"
             notes.insert(0, "In order of ARI.")
         ran = ran.sort_values(first, ascending=False, kind="stable").set_index("name")
-        spreads = ran.reindex(columns=[f"{name}_sd" for name in scores]).set_axis(scores, axis=1)
-        if (spreads > 1e-9).any(axis=None):
-            notes.append("Bars reach one standard deviation over the runs.")
+        sds = ran.reindex(columns=[f"{name}_sd" for name in scores]).set_axis(scores, axis=1)
+        if (sds > 1e-9).any(axis=None):
+            notes.append("Error bars are one standard deviation over the runs.")
         title += f", k = {ran['k'].iloc[0]}"
-        return plot_scores(canvas, ran[scores], spreads, title, quantity, " ".join(notes))
+        return plot_scores(canvas, ran[scores], sds, title, quantity, " ".join(notes))
 
     def _agreement(self, canvas: Canvas) -> Axes:
         table = self.agreement()
@@ -84,7 +84,7 @@ class ComparisonGallery:
             table = table.iloc[order, order]
         names = [_name(key if isinstance(key, tuple) else (key,)) for key in table.index]
         table = pd.DataFrame(table.to_numpy(), names, names)
-        note = "1 is the same partition, and 0 is what chance gives."
+        note = "1 means identical partitions; 0 is expected by chance."
         title = "Agreement between partitions"
         return plot_heatmap(canvas, table, title, "Adjusted Rand index", note, (0, 1))
 
@@ -92,7 +92,7 @@ class ComparisonGallery:
         table, title = self.correlation(), "Correlation between the measures"
         least = np.fmin.reduce(table.to_numpy(), axis=None, initial=0.9)
         limits = (-1 if least < 0 else np.floor(10 * least) / 10, 1)  # they are often all high
-        note = f"Between their distances, over the pairs of at most {CORRELATED_ROWS} rows."
+        note = f"Computed on the pairwise distances of at most {CORRELATED_ROWS} rows."
         return plot_heatmap(canvas, table, title, "Spearman's correlation", note, limits)
 
 

@@ -1,4 +1,4 @@
-"""What the summary of a comparison says."""
+"""The summary of a comparison."""
 
 from typing import Any
 
@@ -23,16 +23,17 @@ def comparison_summary(
     """A table for each algorithm and k, best fit first, each with its recommendation."""
     facts = [
         ("Rows", f"{rows:,}"),
-        ("Runs", f"{runs} for each, on shared seeds" if runs > 1 else "1"),
+        ("Runs", f"{runs} per method, on common seeds; means (SD) are shown" if runs > 1 else "1"),
         ("Seed", f"{seed} (mixdist {__version__})"),
     ]
     if len(between := agreement.to_numpy()[np.triu_indices(len(agreement), 1)]):
-        spread = f"from {between.min():z.2f} to {between.max():z.2f}"
+        ari = f"{np.median(between):z.2f} (range {between.min():z.2f} to {between.max():z.2f})"
         whose = "the first run's partitions" if runs > 1 else "partitions"
-        facts.append(("Agreement", f"ARI {np.median(between):z.2f} between {whose}, {spread}"))
+        facts.append(("Agreement", f"median ARI {ari} between {whose}"))
     facts += [
-        ("Fit", "bits saved on each row by knowing the clusters; higher is better"),
-        ("Stability", "mean bootstrap Jaccard; below 0.6 the clusters seldom come back"),
+        ("Fit", "leave-one-out log-likelihood gain, in bits per row; higher is better"),
+        # 0.6 is the rule of thumb in the manual of R's fpc::clusterboot.
+        ("Stability", "mean bootstrap Jaccard; below 0.6 the clusters are unstable"),
     ]
     advice = {(line["algorithm"], line["k"]): line for line in recommendation.to_dict("records")}
     sections = [
@@ -57,8 +58,8 @@ def _section(title: str, entries: pd.DataFrame, advice: dict[Any, Any] | None) -
         row = [entry["measure"] if isinstance(entry["measure"], str) else "(none)"]
         row += [decimals(entry["fit"]), decimals(entry["stability"], 2)]
         for name in scores:
-            spread = entry[f"{name}_sd"]
-            row.append(decimals(entry[name]) + ("" if np.isnan(spread) else f" ({spread:.2f})"))
+            sd = entry[f"{name}_sd"]
+            row.append(decimals(entry[name]) + ("" if np.isnan(sd) else f" ({sd:.2f})"))
         rows.append([*row, decimals(entry["mean_rank"], 1)] if scores else row)
     ran = int(entries["fit"].count())
     return Section(title, header, rows, _advice(advice, ran) if advice and ran > 1 else "")
@@ -67,7 +68,7 @@ def _section(title: str, entries: pd.DataFrame, advice: dict[Any, Any] | None) -
 def _advice(advice: dict[Any, Any], ran: int) -> str:
     best, tied = advice["measure"], advice["tied_with"]
     if len(tied) == ran - 1:
-        return f"Recommended: any. {best} fits best, but the differences are only noise."
+        return f"Recommended: any. {best} fits best, but the differences may be due to chance."
     if tied:
-        return f"Recommended: {best}, though its lead over {', '.join(tied)} is only noise."
-    return f"Recommended: {best}, which fits best by more than noise."
+        return f"Recommended: {best}, though its lead over {', '.join(tied)} may be due to chance."
+    return f"Recommended: {best}, which fits best by more than sampling error."

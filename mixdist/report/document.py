@@ -1,7 +1,9 @@
-"""A summary as facts, tables and notes, apart from how it is rendered."""
+"""The content of a summary, independent of its rendering as text, HTML or LaTeX."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+
+MOST_CLUSTERS = 20  # in a table with rows for each cluster; a footer points to the rest
 
 
 @dataclass(frozen=True)
@@ -16,7 +18,7 @@ class Section:
 
     @property
     def filled(self) -> list[int]:
-        """The columns that have anything in them, after the first."""
+        """The positions of the columns that are not empty, apart from the first."""
         columns = zip(self.header, *self.rows, strict=True)
         return [place for place, cells in enumerate(columns) if place and any(cells)]
 
@@ -27,7 +29,7 @@ class Section:
 
 @dataclass(frozen=True)
 class Document:
-    """All that a summary says."""
+    """The content of a summary: a title, named `facts`, tables (`sections`) and `notes`."""
 
     title: str
     facts: list[tuple[str, str]]
@@ -35,11 +37,11 @@ class Document:
     notes: list[str] = field(default_factory=list)
 
 
-def side_by_side(section: Section, widths: list[int], room: int, gap: int) -> Iterator[list[int]]:
-    """As R does, continue a table that is too wide in blocks that each repeat its first column."""
+def column_blocks(section: Section, widths: list[int], room: int, pad: int) -> Iterator[list[int]]:
+    """A table's columns in blocks that fit in `room`. As in R, each repeats the first column."""
     block = [0]
     for column in section.filled:
-        needed = sum(widths[each] + gap for each in block) + widths[column]
+        needed = sum(widths[each] + pad for each in block) + widths[column]
         if needed > room and len(block) > 1:
             yield block
             block = [0]

@@ -14,8 +14,8 @@ from mixdist.diagnostics.geometry import Geometry
 from mixdist.diagnostics.suite import Diagnostics
 from mixdist.fitting.fit import Fit
 from mixdist.fitting.method import Method
-from mixdist.report.gallery import Kind, chosen, one
-from mixdist.report.highlights import with_mean_texts, without_thin_bases
+from mixdist.report.gallery import PlotKind, select, select_one
+from mixdist.report.highlights import with_mean_texts, without_sparse_estimates
 from mixdist.report.measure_gallery import MeasureGallery
 from mixdist.report.plots.canvas import Canvas
 from mixdist.report.plots.criteria import plot_criterion
@@ -26,7 +26,7 @@ from mixdist.report.plots.scatter import plot_map
 from mixdist.report.plots.silhouette import plot_silhouette
 from mixdist.table.schema import Schema
 
-_MOST_CLUSTERS = 12
+_MOST_PROFILED = 12
 _ALONE = "there is only one distinct row"
 _BASELINE = "_shuffled"
 PLOTTED_DETAILS = {"tree", "layers"}
@@ -52,12 +52,12 @@ class FitGallery:
     diagnostics: Diagnostics | None
 
     @property
-    def kinds(self) -> dict[str, Kind]:
-        """Each kind, with what stands in its way."""
+    def kinds(self) -> dict[str, PlotKind]:
+        """Each kind of plot, by name."""
         if self.measure:
             of_measure = self.measure.ranked(self.shares).kinds
         else:
-            absent = Kind(self._profile, obstacle="no measure took part")
+            absent = PlotKind(self._profile, obstacle="the algorithm used no measure")
             of_measure = {"levels": absent, "spacing": absent}
         no_widths = no_map = "a saved result does not hold the rows"
         if self.diagnostics:
@@ -71,19 +71,19 @@ class FitGallery:
         has_layers = isinstance(layers, pd.DataFrame) and layers.columns.name == "layer"
         no_layers = "" if has_layers else 'it needs algorithm="mic2mac"'
         return {
-            "profile": Kind(self._profile, ("columns", "clusters")),
-            "silhouette": Kind(self._silhouette, obstacle=no_widths),
-            "k": Kind(self._k, ("criterion",), no_choice),
-            "map": Kind(self._map, obstacle=no_map),
+            "profile": PlotKind(self._profile, ("columns", "clusters")),
+            "silhouette": PlotKind(self._silhouette, obstacle=no_widths),
+            "k": PlotKind(self._k, ("criterion",), no_choice),
+            "map": PlotKind(self._map, obstacle=no_map),
             **of_measure,
-            "dendrogram": Kind(self._dendrogram, obstacle=no_tree),
-            "layers": Kind(self._layers, obstacle=no_layers),
+            "dendrogram": PlotKind(self._dendrogram, obstacle=no_tree),
+            "layers": PlotKind(self._layers, obstacle=no_layers),
         }
 
     @property
     def shown_profile(self) -> pd.DataFrame:
         """The profile as plots and reports show it."""
-        return with_mean_texts(without_thin_bases(self.profile, self.sizes), self.schema)
+        return with_mean_texts(without_sparse_estimates(self.profile, self.sizes), self.schema)
 
     @property
     def criterion_names(self) -> list[str]:
@@ -94,21 +94,19 @@ class FitGallery:
     def _profile(
         self, canvas: Canvas, columns: Any = None, clusters: Any = None, page: float = 10
     ) -> Axes:
-        names = None if columns is None else chosen(columns, self.shares.index, "column")
+        names = None if columns is None else select(columns, self.shares.index, "column")
         if clusters is None:
-            clusters = range(min(len(self.sizes), _MOST_CLUSTERS))
-        numbers = chosen(clusters, range(len(self.sizes)), "cluster")
+            clusters = range(min(len(self.sizes), _MOST_PROFILED))
+        numbers = select(clusters, range(len(self.sizes)), "cluster")
         profile, scales = self.shown_profile, self.columns["levels"]
         return plot_profile(canvas, profile, scales, self.shares, self.sizes, names, numbers, page)
 
     def _k(self, canvas: Canvas, criterion: Any = None) -> Axes:
         assert self.criteria is not None
         names = self.criterion_names
-        name = names[0] if criterion is None else one(criterion, names, "criterion")
-        baseline = self.criteria.get(name + _BASELINE)
-        return plot_criterion(
-            canvas, self.criteria[name], baseline, len(self.sizes), name == names[0]
-        )
+        name = names[0] if criterion is None else select_one(criterion, names, "criterion")
+        observed, baseline = self.criteria[name], self.criteria.get(name + _BASELINE)
+        return plot_criterion(canvas, observed, baseline, len(self.sizes), name == names[0])
 
     def _dendrogram(self, canvas: Canvas) -> Axes:
         assert self.labels is not None
@@ -130,9 +128,8 @@ class FitGallery:
 
     def _map(self, canvas: Canvas) -> Axes:
         assert self.diagnostics is not None
-        return plot_map(
-            canvas, ClusterMap.of(self.diagnostics.fit), _distance(self.diagnostics.fit)
-        )
+        fit = self.diagnostics.fit
+        return plot_map(canvas, ClusterMap.of(fit), _distance(fit))
 
 
 def _distance(fit: Fit) -> str:

@@ -1,7 +1,7 @@
-"""What the summary of one clustering says."""
+"""The summary of one clustering."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,9 @@ from mixdist.diagnostics.silhouette import Silhouette
 from mixdist.diagnostics.suite import Diagnostics
 from mixdist.encoding.levels import LevelEncoder
 from mixdist.errors import counted
+from mixdist.fitting.choosing import NEARLY_BEST
 from mixdist.fitting.fit import Fit
-from mixdist.report.document import Document, Section
+from mixdist.report.document import MOST_CLUSTERS, Document, Section
 from mixdist.report.formats import amount, decimals, label, number, percent
 from mixdist.stats.agreement import agreement
 from mixdist.stats.sample_sizes import RESAMPLED_ROWS
@@ -20,12 +21,11 @@ from mixdist.table.schema import WEIGHTLESS
 from mixdist.version import __version__
 
 _MOST_COLUMNS = 20
-_MOST_CLUSTERS = 20
 _MOST_SIDE_BY_SIDE = 10
-_SHOWS_BASE = 0.5  # a center that rests on less of its cluster says on how many rows
-_ON_BASES = (
-    "n is the number of rows with a value, where that is under half of the cluster. Under a tenth, "
-    "no center is given."
+_SPARSE = 0.5  # a center estimated from less than this share of its cluster is shown with its n
+_ON_SPARSE = (
+    "n is the number of observed values, shown if over 50% of the cluster's are missing. If over "
+    "90% are, no center is given."
 )
 
 
@@ -44,15 +44,13 @@ def fit_summary(
     classes: pd.DataFrame | None,
     notes: list[str],
 ) -> Document:
-    """Facts first, then the clusters, their centers and the columns, and last what is doubtful."""
+    """A fit's main figures, its tables of clusters, centers and columns, and its notes."""
     fit = diagnostics.fit
     sections = [_clusters(fit, diagnostics.silhouette), _centers(fit, centers, diagnostics)]
     facts = _facts(diagnostics, columns, is_chosen=criteria is not None)
     if classes is not None:
-        scores = agreement(classes.to_numpy())
-        shown = ", ".join(
-            f"{str(name).upper()} {decimals(score)}" for name, score in scores.items()
-        )
+        scores = agreement(classes.to_numpy()).items()
+        shown = ", ".join(f"{str(name).upper()} {decimals(score)}" for name, score in scores)
         facts.append(("Agreement", f"{shown} with the known classes"))
         sections.append(_classes(classes))
     facts.append(("Seed", f"{fit.seed} (mixdist {__version__})"))
@@ -72,11 +70,10 @@ def _facts(
     rows = f"{table.n_rows:,} ({distinct})"
     if table.weights.is_weighted:
         rows += ", weighted"
-    kinds = Counter(column.kind for column in table.schema.used)
-    used = f"{kinds.total():,} ({', '.join(f'{n:,} {kind}' for kind, n in kinds.most_common())})"
+    used = count_by_kind(column.kind for column in table.schema.used)
     if n_missing := columns.loc[columns["used"], "gaps"].sum():
         used += f", with {counted(n_missing, 'missing value')}"
-    clusters = str(fit.k) + (", chosen by the evidence" if is_chosen else "")
+    clusters = str(fit.k) + (", chosen by net evidence" if is_chosen else "")
     run = [f"best of {found.starts} starts"] if found.starts > 1 else []
     if found.passes:
         outcome = "converged" if found.converged else "stopped"
@@ -99,52 +96,58 @@ def _facts(
     return [*facts, ("Silhouette", silhouette + sampled), ("Ties", ties + sampled)]
 
 
+def count_by_kind(kinds: Iterable[str]) -> str:
+    """The number of columns in all and of each kind, such as `3 (2 ordinal, 1 numeric)`."""
+    counts = Counter(kinds)
+    return f"{counts.total():,} ({', '.join(f'{n:,} {kind}' for kind, n in counts.most_common())})"
+
+
 def _clusters(fit: Fit, widths: Silhouette) -> Section:
     shares = fit.sizes / fit.sizes.sum()
     rows = [
         [str(j), amount(fit.sizes[j]), percent(shares[j], 1), decimals(widths.by_cluster[j])]
-        for j in range(min(fit.k, _MOST_CLUSTERS))
+        for j in range(min(fit.k, MOST_CLUSTERS))
     ]
     footer = _more("sizes", smaller_cluster=fit.k - len(rows))
     return Section("Clusters", ["", "size", "share", "silhouette"], rows, footer)
 
 
 def _centers(fit: Fit, centers: pd.DataFrame, diagnostics: Diagnostics) -> Section:
-    """The columns that separate the clusters most come first."""
+    """The table of centers, with the columns that separate the clusters most first."""
     encoders, shown = fit.problem.encoder.columns, min(fit.k, _MOST_SIDE_BY_SIDE)
     order = np.argsort(-diagnostics.separation["share"].to_numpy(), stable=True)[:_MOST_COLUMNS]
-    rows, has_bases = [], False
+    rows, any_sparse = [], False
     for encoder in (encoders[place] for place in order):
         values, column = centers[encoder.column.name].tolist()[:shown], encoder.column
         is_number = column.kind == "numeric" and column.unit.sort == "numbers"
         cells = list(map(number if is_number else label, values))
-        base, share = diagnostics.bases.get(column.name, (fit.sizes, np.ones(fit.k)))
-        is_thin = share[:shown] < _SHOWS_BASE
-        is_blank = is_thin & pd.isna(np.fromiter(values, object))
+        n_observed, share = diagnostics.bases.get(column.name, (fit.sizes, np.ones(fit.k)))
+        is_sparse = share[:shown] < _SPARSE
+        is_blank = is_sparse & pd.isna(np.fromiter(values, object))
         if isinstance(encoder, LevelEncoder) and column.kind == "nominal":
             counts = diagnostics.counts[encoder]
             own = fit.own_centers.codes[fit.problem.encoder.categorical.index(encoder), fit.order]
             for j in np.flatnonzero((own[:shown] < len(counts)) & ~is_blank):
-                cells[j] += (
-                    f"({percent(counts[own[j], j] / (counts[:, j].sum() or np.nan))})".rjust(7)
-                )
-        for j in np.flatnonzero(is_thin):
-            cells[j] = f"{'-' if is_blank[j] else cells[j]} (n={amount(base[j])})"
+                at_level = counts[own[j], j] / (counts[:, j].sum() or np.nan)
+                cells[j] += f"({percent(at_level)})".rjust(7)
+        for j in np.flatnonzero(is_sparse):
+            cells[j] = f"{'-' if is_blank[j] else cells[j]} (n={amount(n_observed[j])})"
         rows.append([str(column.name), *cells])
-        has_bases |= bool(is_thin.any())
+        any_sparse |= bool(is_sparse.any())
     title = "Centers, most separating column first" if fit.k > 1 else "Center"
     if any(encoders[place].column.kind == "nominal" for place in order):
         title += " (with the cluster's share at that level)"
     footer = _more("centers", more_column=len(encoders) - len(rows), smaller_cluster=fit.k - shown)
-    if has_bases:
-        footer = f"{_ON_BASES} {footer}".strip()
+    if any_sparse:
+        footer = f"{_ON_SPARSE} {footer}".strip()
     return Section(title, ["", *map(str, range(shown))], rows, footer)
 
 
 def _classes(table: pd.DataFrame) -> Section:
-    shown = table.iloc[:_MOST_CLUSTERS, :_MOST_SIDE_BY_SIDE]
+    shown = table.iloc[:MOST_CLUSTERS, :_MOST_SIDE_BY_SIDE]
     rows = [[label(name), *map(amount, counts)] for name, counts in shown.iterrows()]
-    footer = "" if shown.shape == table.shape else f"Cut from {len(table)} by {table.shape[1]}."
+    n_classes, k = table.shape
+    footer = "" if shown.shape == table.shape else f"The full table is {n_classes} by {k}."
     return Section("Known classes by cluster", ["", *map(str, shown.columns)], rows, footer)
 
 
@@ -154,8 +157,10 @@ def _criteria(criteria: pd.DataFrame, chosen: int) -> Section:
         for k, row in criteria.iterrows()
     ]
     footer = (
-        "Evidence is the bits that the clusters save on each row. Net of a charge for each further "
-        "split, the least k within 0.03 of the best is chosen."
+        "Evidence is the log ratio of the integrated classification likelihood to that of one "
+        "cluster, in bits per row. Net evidence subtracts a penalty on the entropy of the cluster "
+        f"sizes; the smallest k within {NEARLY_BEST} of its maximum is chosen. Shuffled values "
+        "come from permuting each column independently."
     )
     header = ["k", "net", "evidence", "shuffled", "silhouette", "shuffled", ""]
     return Section("Choice of k", header, rows[:30], footer)
@@ -168,10 +173,9 @@ def columns_section(
     shown, separating = columns, shares.to_dict() if shares.any() else {}
     if is_cut := len(columns) > _MOST_COLUMNS:  # those with something to report come first
         shown = columns.assign(share=[separating.get(name, 0) for name in columns.index])
-        shown = shown.assign(plain=[name not in weights for name in columns.index])
-        shown = shown.sort_values(
-            ["used", "plain", "gaps", "share"], ascending=[True, True, False, False]
-        )
+        shown = shown.assign(weighted=[name in weights for name in columns.index])
+        keys = ["used", "weighted", "gaps", "share"]
+        shown = shown.sort_values(keys, ascending=[True, False, False, False])
     rows = [
         [
             str(name),
@@ -185,18 +189,12 @@ def columns_section(
         for name, column in shown.iloc[:_MOST_COLUMNS].iterrows()
     ]
     footer = _more("columns", more_column=len(columns) - len(rows))
-    header = [
-        "",
-        "kind",
-        "levels",
-        "missing",
-        "weight" * bool(weights),
-        "separation" * bool(separating),
-        "",
-    ]
+    optional = ["weight" * bool(weights), "separation" * bool(separating)]
+    header = ["", "kind", "levels", "missing", *optional, ""]
     return Section("Columns", header, rows, footer, words=(1, 6))
 
 
 def _more(attribute: str, **hidden: int) -> str:
+    """A footer that names the `attribute` holding what was left out, counted by noun."""
     parts = [counted(n, noun.replace("_", " ")) for noun, n in hidden.items() if n]
     return f"See .{attribute} for {' and '.join(parts)}." if parts else ""

@@ -16,7 +16,7 @@ def number(value: float, digits: int = 4) -> str:
 
 
 def decimals(value: float, places: int = 3) -> str:
-    """An index such as a silhouette."""
+    """A number to fixed decimal places, as for an index such as the silhouette."""
     return "-" if np.isnan(value) else f"{value:z.{places}f}"
 
 

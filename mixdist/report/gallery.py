@@ -7,20 +7,24 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from mixdist.errors import MixdistError, listing, suggestion
-from mixdist.report.plots.canvas import on
+from mixdist.report.plots.canvas import canvas_for
 from mixdist.table.roles import as_names
 
 
 @dataclass(frozen=True)
-class Kind:
-    """`draw` takes a canvas and the `options`. An `obstacle` says why the kind does not apply."""
+class PlotKind:
+    """One kind of plot that a result offers.
+
+    `draw` takes a canvas and the keywords in `options`. `obstacle`, unless empty, says why this
+    result cannot be plotted so.
+    """
 
     draw: Callable[..., Axes]
     options: tuple[str, ...] = ()
     obstacle: str = ""
 
 
-def plot(kinds: Mapping[str, Kind], kind: str, ax: Axes | None, **options: Any) -> Axes:
+def plot(kinds: Mapping[str, PlotKind], kind: str, ax: Axes | None, **options: Any) -> Axes:
     """Draw one kind with those options that are not None. A refusal opens no figure."""
     apply = [name for name, each in kinds.items() if not each.obstacle]
     offer = f"The kinds that apply here are {listing(apply)}." if apply else "No kind applies here."
@@ -33,12 +37,12 @@ def plot(kinds: Mapping[str, Kind], kind: str, ax: Axes | None, **options: Any) 
     given = {name: value for name, value in options.items() if value is not None}
     if stray := [name for name in given if name not in kinds[kind].options]:
         takes = " and ".join(f"{name}=" for name in kinds[kind].options) or "no options"
-        raise MixdistError(f"The plot {kind!r} has no use for {stray[0]}=. It takes {takes}.")
-    return kinds[kind].draw(on(ax), **given)
+        raise MixdistError(f"The plot {kind!r} does not take {stray[0]}=. It takes {takes}.")
+    return kinds[kind].draw(canvas_for(ax), **given)
 
 
-def chosen(given: Any, known: Iterable[Hashable], noun: str) -> list[Any]:
-    """One or several of the `known` names, each once and as it is known."""
+def select(given: Any, known: Iterable[Hashable], noun: str) -> list[Any]:
+    """The `given` name or names without repeats. Each must be among the `known` ones."""
     own = {name: name for name in known}
     names = list(as_names(given))
     if not names:
@@ -49,11 +53,8 @@ def chosen(given: Any, known: Iterable[Hashable], noun: str) -> list[Any]:
     return list(dict.fromkeys(own[name] for name in names))
 
 
-def one(given: Any, known: Iterable[Hashable], noun: str) -> Any:
+def select_one(given: Any, known: Iterable[Hashable], noun: str) -> Any:
     """Exactly one of the `known` names."""
-    first, *others = chosen(given, known, noun)
-    if others:
-        raise MixdistError(
-            f"This plot shows one {noun} at a time, not {listing([first, *others])}."
-        )
-    return first
+    if len(names := select(given, known, noun)) > 1:
+        raise MixdistError(f"This plot shows one {noun} at a time, not {listing(names)}.")
+    return names[0]

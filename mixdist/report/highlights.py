@@ -1,21 +1,20 @@
-"""What stands out in a profile table, in words."""
+"""The features that distinguish each cluster, taken from its profile."""
 
 import numpy as np
 import pandas as pd
 
 from mixdist.diagnostics.centers import FEW_ANSWERED
-from mixdist.report.document import Section
+from mixdist.report.document import MOST_CLUSTERS, Section
 from mixdist.report.formats import label, number, percent
 from mixdist.table.schema import Column, Schema
 
-_MOST_CLUSTERS = 20
-_MARKS = 4
+_MOST_FEATURES = 4
 _MONTHS = 60 * 86_400  # over a range of more seconds, the time of day says nothing
 _SMALL_EFFECT = 0.2  # by Cohen's convention
 
 
 def with_mean_texts(profile: pd.DataFrame, schema: Schema) -> pd.DataFrame:
-    """Add `mean_text` and `overall_text` for numeric columns, in which times are times again."""
+    """The profile with `mean_text` and `overall_text`: numeric means, formatted in their units."""
     is_numeric = (profile["kind"] == "numeric").to_numpy()
     columns = [schema.columns[name] for name in profile["column"][is_numeric]]
     texts = {}
@@ -25,24 +24,24 @@ def with_mean_texts(profile: pd.DataFrame, schema: Schema) -> pd.DataFrame:
     return profile.assign(**texts)
 
 
-def without_thin_bases(profile: pd.DataFrame, sizes: pd.Series) -> pd.DataFrame:
-    """The profile without the figures that, like such a center, rest on few of a cluster's rows."""
+def without_sparse_estimates(profile: pd.DataFrame, sizes: pd.Series) -> pd.DataFrame:
+    """The profile with NaN where, as for a center, too few of a cluster's values are observed."""
     keys = [profile["cluster"], pd.factorize(profile["column"], use_na_sentinel=False)[0]]
-    bases = profile["count"].groupby(keys).transform("sum").to_numpy()
-    is_thin = bases < FEW_ANSWERED * sizes.to_numpy()[profile["cluster"]]
-    return profile.assign(**{n: profile[n].mask(is_thin) for n in ("share", "mean", "effect")})
+    n_observed = profile["count"].groupby(keys).transform("sum").to_numpy()
+    is_sparse = n_observed < FEW_ANSWERED * sizes.to_numpy()[profile["cluster"]]
+    return profile.assign(**{n: profile[n].mask(is_sparse) for n in ("share", "mean", "effect")})
 
 
 def highlights(profile: pd.DataFrame) -> Section:
-    """For each cluster, the columns in which it differs most. The profile has its mean texts."""
+    """A table of each cluster's largest effects, from a profile `with_mean_texts`."""
     is_numeric = profile["kind"] == "numeric"
     strength = profile["effect"].mask(is_numeric, profile["effect"].abs())
     marked = profile.assign(strength=strength)[strength >= _SMALL_EFFECT]
     marked = marked.sort_values("strength", ascending=False, kind="stable")
     marked = marked.drop_duplicates(["cluster", "column"])
     k, rows = profile["cluster"].nunique(), []
-    for cluster in range(min(k, _MOST_CLUSTERS)):
-        lines = marked[marked["cluster"] == cluster].head(_MARKS).to_dict("records")
+    for cluster in range(min(k, MOST_CLUSTERS)):
+        lines = marked[marked["cluster"] == cluster].head(_MOST_FEATURES).to_dict("records")
         for place, line in enumerate(lines):
             if line["kind"] == "numeric":
                 values = ["(mean)", line["mean_text"], line["overall_text"]]
@@ -53,13 +52,13 @@ def highlights(profile: pd.DataFrame) -> Section:
         if not lines:
             rows.append([str(cluster), "(nothing stands out)", "", "", "", ""])
     footer = (
-        "The effect is Cohen's h for a level, and the difference in standard deviations for a "
-        "mean. These columns made the clusters, so no test applies to them."
+        "The effect is Cohen's h for a level, and the standardized difference for a mean. These "
+        "columns were used to form the clusters, so significance tests would not be valid."
     )
-    if k > _MOST_CLUSTERS:
+    if k > MOST_CLUSTERS:
         footer += f" See .profile() for all {k:,} clusters."
     header = ["cluster", "column", "level", "in cluster", "overall", "effect"]
-    return Section("What marks each cluster", header, rows, footer, words=(1, 2))
+    return Section("What distinguishes each cluster", header, rows, footer, words=(1, 2))
 
 
 def _in_unit(value: float, column: Column) -> str:

@@ -1,4 +1,4 @@
-"""Render an outline as HTML, for a notebook or a report."""
+"""Render a `Document` as HTML, for a notebook or a report."""
 
 import html
 
@@ -37,7 +37,7 @@ def as_html(document: Document) -> str:
 
 
 def escape(text: str) -> str:
-    """Text that stays text, in an element or an attribute."""
+    """The text, made safe for an HTML element or attribute."""
     return html.escape(printable(text))
 
 

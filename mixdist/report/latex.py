@@ -1,13 +1,13 @@
-"""Render an outline as LaTeX that needs only the booktabs package."""
+"""Render a `Document` as LaTeX that needs only the booktabs package."""
 
 import re
 
-from mixdist.report.document import Document, Section, side_by_side
+from mixdist.report.document import Document, Section, column_blocks
 from mixdist.report.lettering import printable, width
 
 _WIDTH = 80  # small characters across the text of a plain article
 _WIDEST_CELL = 30
-_GAP = 3
+_PAD = 3
 _END = r" \tabularnewline"  # \raggedright takes over the usual double backslash
 
 _KEEP = r"\par\nopagebreak\smallskip"
@@ -84,7 +84,7 @@ def _section(section: Section) -> str:
         rules = [r"\toprule", header, r"\midrule", *body, r"\bottomrule"]
         return "\n".join([opening, *rules, r"\end{tabular}"])
 
-    blocks = side_by_side(section, [min(each, _WIDEST_CELL) for each in widths], _WIDTH, _GAP)
+    blocks = column_blocks(section, [min(each, _WIDEST_CELL) for each in widths], _WIDTH, _PAD)
     lines = [_heading(section.title), "\n\\par\\medskip\n".join(map(tabular, blocks))]
     if section.footer:
         lines.append(f"{_KEEP} {escape(section.footer)}")

@@ -1,10 +1,10 @@
-"""Users' text as it is measured, cut and broken into lines, in any output."""
+"""Measuring, shortening and wrapping text that may hold any of the user's labels."""
 
 import unicodedata
 
 
 def printable(text: str) -> str:
-    """Show line breaks and terminal codes instead of obeying them."""
+    """The text with line breaks and control characters shown as escape sequences."""
     if text.isprintable():
         return text
     return "".join(
@@ -14,7 +14,7 @@ def printable(text: str) -> str:
 
 
 def width(text: str) -> int:
-    """The columns that it takes in a terminal."""
+    """The number of terminal columns that the text takes."""
     if text.isascii():
         return len(text)
     return sum(

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from mixdist.errors import MixdistError
-from mixdist.report.gallery import Kind, chosen
+from mixdist.report.gallery import PlotKind, select
 from mixdist.report.plots.canvas import Canvas
 from mixdist.report.plots.heatmap import plot_heatmap
 from mixdist.report.plots.spacing import plot_spacing
@@ -18,42 +18,45 @@ _MOST_SCALES = 10
 
 @dataclass(frozen=True)
 class MeasureGallery:
-    """`tabled` has the kind of each column with a table of `levels`, in the order to show them."""
+    """The plots of a learnt measure, whose level tables `levels` gives by column name.
+
+    `column_kinds` has the kind of each column that has such a table, in the order to show them.
+    """
 
     measure: str
     levels: Callable[[Any], pd.DataFrame]
-    tabled: Mapping[Hashable, str]
+    column_kinds: Mapping[Hashable, str]
     uses_order: bool
 
     def ranked(self, separation: pd.Series) -> "MeasureGallery":
         """The same, with the most separating columns first."""
         shares = separation.to_dict()
-        names = sorted(self.tabled, key=lambda name: -shares.get(name, 0))
-        return replace(self, tabled={name: self.tabled[name] for name in names})
+        names = sorted(self.column_kinds, key=lambda name: -shares.get(name, 0))
+        return replace(self, column_kinds={name: self.column_kinds[name] for name in names})
 
     @property
-    def kinds(self) -> dict[str, Kind]:
-        """Each kind, with what stands in its way."""
-        no_levels = "" if self.tabled else f"{self.measure} has a level table for no column"
+    def kinds(self) -> dict[str, PlotKind]:
+        """Each kind of plot, by name."""
+        no_levels = "" if self.column_kinds else f"{self.measure} has a level table for no column"
         no_spacing = "" if self._ordinal else "no column is ordinal"
         if not self.uses_order:
             no_spacing = f"{self.measure} ignores the order of levels"
         return {
-            "levels": Kind(self._levels, ("column",), no_levels),
-            "spacing": Kind(self._spacing, ("column", "columns"), no_levels or no_spacing),
+            "levels": PlotKind(self._levels, ("column",), no_levels),
+            "spacing": PlotKind(self._spacing, ("column", "columns"), no_levels or no_spacing),
         }
 
     @property
     def _ordinal(self) -> list[Hashable]:
-        return [name for name, kind in self.tabled.items() if kind == "ordinal"]
+        return [name for name, kind in self.column_kinds.items() if kind == "ordinal"]
 
     def _levels(self, canvas: Canvas, column: Any = None) -> Axes:
         if column is None:
-            column = next(iter(self.tabled))
+            column = next(iter(self.column_kinds))
         elif not isinstance(column, Hashable):
             raise MixdistError(f"column= takes the name of one column, not {column!r}.")
         table = self.levels(column)
-        note = f"Distance between each two levels under {self.measure}."
+        note = f"Pairwise distances between levels under {self.measure}."
         limits = (0, table.to_numpy().max() or 1)
         return plot_heatmap(canvas, table, f"Levels of {column}", "Distance", note, limits)
 
@@ -62,8 +65,8 @@ class MeasureGallery:
             raise MixdistError("Give column= or columns=, not both.")
         names = self._ordinal[:_MOST_SCALES]
         if (given := columns if column is None else [column]) is not None:
-            ordered = [name for name, kind in self.tabled.items() if kind != "nominal"]
-            names = chosen(given, ordered, "ordered column")
+            ordered = [name for name, kind in self.column_kinds.items() if kind != "nominal"]
+            names = select(given, ordered, "ordered column")
         tables = {name: self.levels(name) for name in names}
         among = len(self._ordinal) if given is None else None
         return plot_spacing(canvas, tables, self.measure, among)

@@ -1,6 +1,5 @@
-"""What the summaries of a learnt measure and of its distances say."""
+"""The summaries of a learnt measure and of its distances."""
 
-from collections import Counter
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 
@@ -10,7 +9,7 @@ import pandas as pd
 from mixdist.arrays import Floats
 from mixdist.errors import counted
 from mixdist.report.document import Document, Section
-from mixdist.report.fit_summary import columns_section
+from mixdist.report.fit_summary import columns_section, count_by_kind
 from mixdist.report.formats import number
 from mixdist.stats.sample_sizes import QUARTILE_PAIRS
 
@@ -18,15 +17,14 @@ from mixdist.stats.sample_sizes import QUARTILE_PAIRS
 def measure_summary(
     measure: str, columns: pd.DataFrame, weights: Mapping[Hashable, float], notes: list[str]
 ) -> Document:
-    """The measure, and how it takes each column."""
-    kinds = Counter(columns.loc[columns["used"], "kind"])
-    used = f"{kinds.total():,} ({', '.join(f'{n:,} {kind}' for kind, n in kinds.most_common())})"
+    """The summary of a learnt measure: its name, and how each column was used."""
+    used = count_by_kind(columns.loc[columns["used"], "kind"])
     section = columns_section(columns, pd.Series(dtype=float), weights)
     return Document(f"The measure {measure}", [("Columns", used)], [section], notes)
 
 
 def distances_summary(measure: Document, condensed: Floats, rows: int) -> Document:
-    """The measure's outline, after the quartiles of the distances."""
+    """The summary of distances: their quartiles, added to the summary of their `measure`."""
     sample, footer = condensed, ""
     if len(condensed) > QUARTILE_PAIRS:
         sample = condensed[np.random.default_rng(0).integers(len(condensed), size=QUARTILE_PAIRS)]

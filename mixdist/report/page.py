@@ -38,7 +38,7 @@ _drawing = threading.Lock()  # matplotlib's settings are global while they are b
 
 
 def write_page(file: Path, document: Document, chapters: Mapping[str, Sequence[Block]]) -> Path:
-    """The outline's facts and notes, and then each chapter that has any parts."""
+    """Write the document's facts and notes, and then each chapter that is not empty."""
     filled = list(enumerate(title for title, parts in chapters.items() if parts))
     links = "".join(f'<a href="#part-{n}">{html.escape(title)}</a>' for n, title in filled)
     lines = [
@@ -59,7 +59,7 @@ def write_page(file: Path, document: Document, chapters: Mapping[str, Sequence[B
 
 
 def _figure(draw: Callable[[Canvas], Axes]) -> str:
-    """Draw without pyplot, which would keep the figure and might show it."""
+    """A plot as an embedded SVG. It avoids pyplot, which would keep and might show the figure."""
     figure, picture = Figure(layout="constrained"), io.BytesIO()
 
     def canvas(wide: float, high: float) -> Axes:

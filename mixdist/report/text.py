@@ -1,11 +1,11 @@
-"""Render an outline as plain text of at most 80 columns."""
+"""Render a `Document` as plain text of at most 80 columns."""
 
-from mixdist.report.document import Document, Section, side_by_side
+from mixdist.report.document import Document, Section, column_blocks
 from mixdist.report.lettering import shorten, width, wrap
 
 WIDTH = 80
 _WIDEST_CELL = 38
-_GAP = "  "
+_PADDING = "  "
 
 
 def as_text(document: Document) -> str:
@@ -27,8 +27,8 @@ def _section(section: Section) -> str:
         return row[column] + padding if section.is_left(column) else padding + row[column]
 
     tables = [
-        "\n".join(_GAP.join(cell(row, column) for column in block).rstrip() for row in rows)
-        for block in side_by_side(section, widths, WIDTH, len(_GAP))
+        "\n".join(_PADDING.join(cell(row, column) for column in block).rstrip() for row in rows)
+        for block in column_blocks(section, widths, WIDTH, len(_PADDING))
     ]
     lines = [_wrap("", f"{section.title}:"), "\n\n".join(tables), _wrap("", section.footer)]
     return "\n".join(line for line in lines if line)

@@ -175,7 +175,7 @@ def test_scores_for_several_k_are_a_heat_map(survey):
         ("profile", {"columns": ["walk"]}, "Did you mean 'walks'"),
         ("profile", {"columns": []}, "No column was given"),
         ("profile", {"clusters": [3]}, "no cluster 3"),
-        ("map", {"column": "pet"}, "no use for column="),
+        ("map", {"column": "pet"}, "does not take column="),
         ("spacing", {"column": "pet"}, "no ordered column 'pet'"),
         ("map", {"ax": [1]}, "one matplotlib Axes"),
     ],
@@ -189,7 +189,7 @@ def test_a_refusal_gives_the_remedy_and_opens_no_figure(result, kind, options, m
 def test_without_a_measure_nothing_was_learned(survey):
     result = md.fit(survey, k=2, algorithm="ecc", n_init=1)
     assert result.learned is None
-    with pytest.raises(md.MixdistError, match="no measure took part"):
+    with pytest.raises(md.MixdistError, match="the algorithm used no measure"):
         result.plot("levels")
 
 

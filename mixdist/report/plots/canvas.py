@@ -1,4 +1,4 @@
-"""Where a plot is drawn, and how words get onto it without being read as markup."""
+"""Helpers for all plots: the axes to draw on, the space available, and text without markup."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -23,8 +23,8 @@ MUTED = "#666666"
 _EM = 0.58  # the mean width of a character, in font sizes
 
 
-def on(ax: Axes | None) -> Canvas:
-    """The user's axes, or those of a new pyplot figure."""
+def canvas_for(ax: Axes | None) -> Canvas:
+    """A canvas that gives the user's axes, or else those of a new pyplot figure."""
     if ax is not None and not isinstance(ax, Axes):
         raise MixdistError(f"ax must be one matplotlib Axes, not a {type(ax).__name__}.")
 
@@ -54,8 +54,13 @@ def room(ax: Axes) -> tuple[float, float]:
 
 
 def inches(text: str, size: float = SMALL) -> float:
-    """About how wide a text is. Layout comes later, so it cannot yet be measured."""
+    """A text's estimated width. It cannot be measured until the figure is laid out."""
     return width(text) * _EM * size / 72
+
+
+def widest(names: Sequence[str], most: int) -> float:
+    """The inches that the widest name takes, if each is shortened to `most` characters."""
+    return max(inches(shorten(name, most)) for name in names)
 
 
 def characters(space: float, size: float = SMALL) -> int:
@@ -101,6 +106,13 @@ def name_ticks(
     axis.set_ticks(places, names, **{"fontsize": SMALL, **literal(*names), **style})
 
 
+def name_rows(ax: Axes, places: Sequence[float], names: Sequence[str], most: int = 36) -> float:
+    """Label the y axis without tick marks, and return the inches that the names take."""
+    name_ticks(ax.yaxis, places, names, most)
+    ax.tick_params(axis="y", length=0)
+    return widest(names, most) if names else 0.0
+
+
 def legend(ax: Axes, handles: Sequence[Artist], names: Sequence[str], **style: Any) -> Legend:
     """A legend whose names are set afterwards, since matplotlib drops those that start with `_`."""
     style = {"frameon": False, "fontsize": SMALL, "handletextpad": 0.5, **style}
@@ -110,7 +122,7 @@ def legend(ax: Axes, handles: Sequence[Artist], names: Sequence[str], **style: A
     return made
 
 
-def legend_beside(ax: Axes, handles: Sequence[Artist], names: Sequence[str], **style: Any) -> None:
+def legend_outside(ax: Axes, handles: Sequence[Artist], names: Sequence[str], **style: Any) -> None:
     """The plot's one legend, outside on the right, where it hides nothing."""
     ax.legend_ = legend(ax, handles, names, loc="upper left", bbox_to_anchor=(1, 1), **style)
 
@@ -132,9 +144,8 @@ def finish(
     pad = 7 + 1.25 * SMALL * len(lines)
     ax.set_title(title, x=0, ha="left", fontsize=11, pad=pad, **literal(title))
     if lines:
-        write(
-            ax, "\n".join(lines), (0, 1), (0, 4), xycoords="axes fraction", va="bottom", color=MUTED
-        )
+        note = "\n".join(lines)
+        write(ax, note, (0, 1), (0, 4), xycoords="axes fraction", va="bottom", color=MUTED)
     ax.set_xlabel(x, fontsize=9, **literal(x))
     ax.set_ylabel(y, fontsize=9, **literal(y))
     ax.tick_params(labelsize=SMALL)

@@ -5,13 +5,13 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from mixdist.report.plots import colors
-from mixdist.report.plots.canvas import MUTED, WIDTH, Canvas, finish, legend_beside
+from mixdist.report.plots.canvas import MUTED, WIDTH, Canvas, finish, legend_outside
 
 
 def plot_criterion(
     canvas: Canvas, values: pd.Series, shuffled: pd.Series | None, chosen: int, decides: bool
 ) -> Axes:
-    """`values` by k, beside their baseline if they have one."""
+    """Plot a criterion's `values` against k, with its `shuffled` baseline if it has one."""
     ax, name = canvas(WIDTH, 3.2), str(values.name).replace("_", " ")
     handles = ax.plot(values.index, values, "o-", color=colors.color(0), markersize=5)
     names = ["observed"]
@@ -19,7 +19,7 @@ def plot_criterion(
         handles += ax.plot(shuffled.index, shuffled, "s--", color=MUTED, markersize=4, mfc="none")
         names.append("shuffled columns")
     handles.append(ax.axvline(chosen, color=colors.color(1), linewidth=1.5, zorder=0))
-    legend_beside(ax, handles, [*names, f"chosen: k = {chosen}"])
+    legend_outside(ax, handles, [*names, f"chosen: k = {chosen}"])
     if len(values) <= 20:
         ax.set_xticks(values.index)
     else:

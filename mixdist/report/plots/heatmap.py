@@ -1,13 +1,10 @@
-"""Heat maps: of level distances, and of whatever a comparison holds by pairs."""
-
-from typing import Any
+"""Heat maps of level tables, and of a comparison's scores, agreement and correlation."""
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from mixdist.report.formats import label
-from mixdist.report.lettering import shorten
 from mixdist.report.plots import colors
 from mixdist.report.plots.canvas import (
     SMALL,
@@ -18,6 +15,7 @@ from mixdist.report.plots.canvas import (
     inches,
     name_ticks,
     room,
+    widest,
     write,
 )
 
@@ -34,20 +32,20 @@ def plot_heatmap(
     note: str = "",
     limits: tuple[float, float] | None = None,
 ) -> Axes:
-    """Darker is greater. With `limits` that reach below 0, the colours diverge from 0."""
+    """Plot `table`, darker for greater values. With `limits` below 0, colours diverge from 0."""
     if len(table) > _MOST_CELLS:
         note = f"{note} The first {_MOST_CELLS} of {len(table):,} are shown.".strip()
         table = table.iloc[:_MOST_CELLS, :_MOST_CELLS]
     values, (down, across) = table.to_numpy(dtype=float), table.shape
     rows, columns = list(map(label, table.index)), list(map(label, table.columns))
 
-    margin = max(inches(shorten(name, 30)) for name in rows) + 0.25
+    margin = widest(rows, 30) + 0.25
     cell = min((WIDTH - margin - _BAR) / across, 0.6)
-    under = max(inches(shorten(name, 30)) for name in columns)
+    under = widest(columns, 30)
     high = down * min(cell, 8 / down) + 0.9 + (under * 0.75 if under > cell else 0.1)
     ax = canvas(max(margin + _BAR + cell * across, margin + 3.6), max(high, 2.4))
     most = min(characters(room(ax)[0] * 0.3), 30) if room(ax)[0] < margin + 3.5 else 30
-    margin = max(inches(shorten(name, most)) for name in rows) + 0.25
+    margin = widest(rows, most) + 0.25
     wide = max(room(ax)[0] - margin - _BAR, 0.5) / across
     is_slanted = under > 0.9 * wide
     tall = max(room(ax)[1] - 0.9 - is_slanted * 0.75 * min(under, inches("x" * most)), 0.5) / down
@@ -70,13 +68,11 @@ def plot_heatmap(
             text, ink = f"{values[row, column]:z.{places}f}", colors.ink_on(fills[row, column])
             write(ax, text, (column, row), ha="center", color=ink, fontsize=7.5)
 
-    slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_slanted else {}
     step = int(np.ceil(_LINE / tall))
     name_ticks(ax.yaxis, range(0, down, step), rows[::step], most)
     step = int(np.ceil(1.3 * _LINE / wide))
-    name_ticks(
-        ax.xaxis, range(0, across, step), columns[::step], most, **slant if is_slanted else {}
-    )
+    name_ticks(ax.xaxis, range(0, across, step), columns[::step], most, **slant)
     ax.tick_params(length=2)
     ax.grid(False)
     x = "k" if table.columns.name == "k" != table.index.name else ""

@@ -8,25 +8,24 @@ from matplotlib.ticker import PercentFormatter
 from mixdist.arrays import Floats
 from mixdist.errors import counted
 from mixdist.report.plots import colors
-from mixdist.report.plots.canvas import WIDTH, Canvas, finish, name_ticks, write
+from mixdist.report.plots.canvas import WIDTH, Canvas, finish, name_rows, write
 
 _MOST_DIVIDED = 400
 _MOST_BANDS = 24
 
 
 def plot_layers(canvas: Canvas, layers: pd.DataFrame, labels: pd.Series, weights: Floats) -> Axes:
-    """`layers` has, for each row and layer, the position of the row that represents it."""
-    taking_part = layers.iloc[:, 0].notna().to_numpy()
-    _, firsts, distinct = np.unique(
-        layers.iloc[:, 0][taking_part].to_numpy(dtype=int), return_index=True, return_inverse=True
-    )
+    """Plot a band per layer. `layers` (n, depth) has the position of each row's representative."""
+    is_fitted = layers.iloc[:, 0].notna().to_numpy()
+    lowest = layers.iloc[:, 0][is_fitted].to_numpy(dtype=int)
+    _, firsts, distinct = np.unique(lowest, return_index=True, return_inverse=True)
     depth = layers.shape[1]
     bands = np.unique(np.linspace(0, depth - 1, min(depth, _MOST_BANDS)).round().astype(int))
-    groups = layers.iloc[np.flatnonzero(taking_part)[firsts], bands].to_numpy(dtype=int).T
+    groups = layers.iloc[np.flatnonzero(is_fitted)[firsts], bands].to_numpy(dtype=int).T
     clusters = labels.fillna(-1).to_numpy(dtype=int)[groups[-1]]
     order = np.lexsort([*groups, clusters])
     groups, clusters = groups[:, order], clusters[order]
-    edges = np.append(0, np.bincount(distinct, weights[taking_part])[order].cumsum())
+    edges = np.append(0, np.bincount(distinct, weights[is_fitted])[order].cumsum())
     edges /= edges[-1]
 
     ax = canvas(WIDTH, max(1.5 + 0.33 * len(bands), 2.4))
@@ -49,13 +48,11 @@ def plot_layers(canvas: Canvas, layers: pd.DataFrame, labels: pd.Series, weights
 
     ax.set(xlim=(0, 1), ylim=(-0.55, len(bands) - 0.5))
     ax.xaxis.set_major_formatter(PercentFormatter(1))
-    name_ticks(ax.yaxis, range(len(bands)), names)
-    ax.tick_params(axis="y", length=0)
+    name_rows(ax, range(len(bands)), names)
     note = "Groups merge upwards, in the color of their last representative's cluster."
     if len(firsts) > _MOST_DIVIDED:
         note += " Pale layers have too many groups to draw."
     if len(bands) < depth:
         note += f" {len(bands)} of {depth} layers are shown."
-    return finish(
-        ax, "Mic2Mac's layers", note, x="Share of rows", y="Layer", margin=1.8, spines=["bottom"]
-    )
+    title = "Mic2Mac's layers"
+    return finish(ax, title, note, x="Share of rows", y="Layer", margin=1.8, spines=["bottom"])

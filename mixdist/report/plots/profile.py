@@ -30,15 +30,18 @@ from mixdist.report.plots.canvas import (
 
 _LINE = 0.175  # inches
 _FRAME = 0.75  # inches for the title and the note
-_MARGIN = 0.9
-_MOST_STEPS = 30
-_MOST_KEYED = 11
-_SWATCH = 0.3
+_MARGIN = 0.9  # inches for the bars' labels
+_MOST_STEPS = 30  # the levels of a longer ordinal scale are grouped
+_MOST_KEYED = 11  # the key of a longer one names only some levels
+_SWATCH = 0.3  # inches for a colour in the key
 
 
 @dataclass(frozen=True, eq=False)
 class _Stack:
-    """A categorical column's `shares`, as bars by levels, and where each bar `starts`."""
+    """A categorical column's stacked bars: one for each cluster, and the last for all rows.
+
+    `shares` is (bars, levels), `starts` (bars,) has the left ends, and the key names those `keyed`.
+    """
 
     names: list[str]
     fills: list[Any]
@@ -80,19 +83,19 @@ def plot_profile(
     groups: dict[Any, pd.DataFrame] = dict(iter(profile.groupby("column", sort=False)))
     stacks = {name: _stack(groups[name], levels[name], clusters) for name in names}
 
-    def scores(space: float) -> Floats:
+    def heights(space: float) -> Floats:
         keys = [stack.key_lines(space) if stack else 0 for stack in stacks.values()]
         return np.array([0.9 * key + len(clusters) + 2.8 for key in keys])
 
     def fitting(space: float, high: float) -> int:
-        fit = scores(space).cumsum() * _LINE + _FRAME <= high
+        fit = heights(space).cumsum() * _LINE + _FRAME <= high
         return len(names) if columns else max(int(fit.sum()), 1)
 
-    wanted = scores(WIDTH - _MARGIN)[: fitting(WIDTH - _MARGIN, page)]
+    wanted = heights(WIDTH - _MARGIN)[: fitting(WIDTH - _MARGIN, page)]
     ax = canvas(WIDTH, wanted.sum() * _LINE + _FRAME)
     space, high = room(ax)[0] - _MARGIN, room(ax)[1]
     names = names[: fitting(space, high + 0.05)]
-    ends = scores(space)[: len(names)].cumsum()
+    ends = heights(space)[: len(names)].cumsum()
     size = SMALL * float(np.clip((high - _FRAME) / ends[-1] / _LINE, 0.5, 1))
 
     drawn = [stack for name in names if (stack := stacks[name])]
@@ -111,9 +114,8 @@ def plot_profile(
             _draw_stack(ax, stack, lines, space / (top - low), size)
             _draw_key(ax, stack, start + 1.75, space, size)
         else:
-            _draw_means(
-                ax, groups[name].set_index("cluster").loc[list(clusters)], lines, reach, size
-            )
+            means = groups[name].set_index("cluster").loc[list(clusters)]
+            _draw_means(ax, means, lines, reach, size)
         if groups[name]["kind"].iloc[0] != "nominal":
             ax.vlines(0, lines[0] - 0.6, lines[-1] + 0.6, MUTED, linewidth=0.7, zorder=0.5)
 
@@ -145,7 +147,7 @@ def _stack(lines: pd.DataFrame, scale: list[Any], clusters: Sequence[int]) -> _S
 
 
 def _nominal(names: list[str], shares: Floats) -> _Stack:
-    """Beyond the palette, the levels that matter to no cluster share one grey segment."""
+    """Nominal bars. If colours run out, the levels rarest in every bar share one grey segment."""
     fills = colors.LEVELS[: len(names)]
     if len(names) > len(fills):
         kept = np.sort(np.argsort(-shares.max(axis=0), stable=True)[: len(fills)])
@@ -156,7 +158,7 @@ def _nominal(names: list[str], shares: Floats) -> _Stack:
 
 
 def _ordinal(names: list[str], shares: Floats, places: Floats) -> _Stack:
-    """`places` run from -1 to 1 along the scale. A middle level lies half on each side."""
+    """Diverging bars. `places` run from -1 to 1; a middle level lies half on each side of 0."""
     starts = -shares @ ((1 - np.sign(places)) / 2)
     if len(names) > _MOST_STEPS:
         runs = np.array_split(np.arange(len(names)), _MOST_KEYED - 1)
@@ -178,7 +180,7 @@ def _heading(ax: Axes, name: Hashable, share: float, top: float, space: float, s
 
 
 def _draw_stack(ax: Axes, stack: _Stack, lines: Floats, whole: float, size: float) -> None:
-    """A bar of 100% is `whole` inches long."""
+    """Draw the bars with their percentages. A bar of 100% is `whole` inches long."""
     lefts = stack.starts[:, None] + stack.shares.cumsum(axis=1) - stack.shares
     for fill, left, shares in zip(stack.fills, lefts.T, stack.shares.T, strict=True):
         ax.barh(lines, shares, 0.86, left, color=fill, edgecolor="white", linewidth=0.4)
@@ -209,7 +211,7 @@ def _draw_key(ax: Axes, stack: _Stack, top: float, space: float, size: float) ->
 
 
 def _draw_means(ax: Axes, means: pd.DataFrame, lines: Floats, reach: float, size: float) -> None:
-    """Each mean is written on the side that its bar leaves free."""
+    """Draw each cluster's effect as a bar, with its mean written on the other side of 0."""
     effects = means["effect"].to_numpy()
     ax.barh(lines[:-1], np.nan_to_num(effects) / reach / 2, 0.6, color="#778899")
     for line, effect, mean in zip(lines, effects, means["mean_text"], strict=False):

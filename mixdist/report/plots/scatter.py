@@ -11,14 +11,14 @@ from matplotlib.patheffects import withStroke
 from mixdist.diagnostics.cluster_map import ClusterMap
 from mixdist.report.formats import percent
 from mixdist.report.plots import colors
-from mixdist.report.plots.canvas import WIDTH, Canvas, finish, legend_beside, write
+from mixdist.report.plots.canvas import WIDTH, Canvas, finish, legend_outside, write
 
 _MOST_IN_LEGEND = 16
 
 
-def plot_map(canvas: Canvas, scaling: ClusterMap, distance: str) -> Axes:
-    """Both axes have one scale, so that distances on the page are those of the scaling."""
-    ax, points = canvas(WIDTH, 5.4), scaling.points
+def plot_map(canvas: Canvas, layout: ClusterMap, distance: str) -> Axes:
+    """Plot the rows' MDS coordinates. Both axes have one scale, so distances are not distorted."""
+    ax, points = canvas(WIDTH, 5.4), layout.points
     usual = float(np.clip(9000 / len(points), 12, 40))
     areas = (usual * points["weight"] / points["weight"].median()).clip(usual / 3, usual * 12)
     clusters = np.unique(points["cluster"]).tolist()
@@ -30,24 +30,24 @@ def plot_map(canvas: Canvas, scaling: ClusterMap, distance: str) -> Axes:
         handles.append(Line2D([], [], color=color, marker=shape, linestyle=""))
     _number_clusters(ax, points, 11 if len(clusters) <= _MOST_IN_LEGEND else 8)
     if len(clusters) <= _MOST_IN_LEGEND:
-        legend_beside(ax, handles, list(map(str, clusters)), title="Cluster", title_fontsize=9)
+        legend_outside(ax, handles, list(map(str, clusters)), title="Cluster", title_fontsize=9)
     ax.set_aspect("equal", adjustable="datalim")
 
     rows = f"all {len(points):,}"
-    if len(points) < scaling.rows:
-        rows = f"a sample of {len(points):,} of the {scaling.rows:,}"
+    if len(points) < layout.rows:
+        rows = f"a sample of {len(points):,} of the {layout.rows:,}"
     note = (
-        f"Classical scaling of {rows} distinct rows, under {distance}. "
-        f"The two axes show {percent(sum(scaling.shares))} of the variation."
+        f"Classical MDS of {rows} distinct rows, under {distance}. "
+        f"The two axes show {percent(sum(layout.shares))} of the variation."
     )
     if areas.max() > 1.5 * areas.min():
         note += " Larger marks stand for more rows."
-    x, y = (f"Axis {axis} ({percent(share)})" for axis, share in enumerate(scaling.shares, 1))
+    x, y = (f"Axis {axis} ({percent(share)})" for axis, share in enumerate(layout.shares, 1))
     return finish(ax, "Map of the rows", note, x=x, y=y, margin=1.2)
 
 
 def _number_clusters(ax: Axes, points: pd.DataFrame, size: float) -> None:
-    """At each cluster's mean, unless the number of a larger cluster is already there."""
+    """Write each cluster's number at its mean, unless that of a larger cluster is there."""
     halo = [withStroke(linewidth=2.5, foreground="white")]
     near = np.ptp(points[["x", "y"]].to_numpy(), axis=0).max() * size / 240
     taken: list[tuple[float, float]] = []

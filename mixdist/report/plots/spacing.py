@@ -42,14 +42,9 @@ def plot_spacing(
         _name_levels(ax, list(map(label, table.index)), places, line, space)
     ax.set(xlim=(-0.02, 1.02), ylim=(len(tables) - 0.6, -0.65), yticks=[])
     ax.xaxis.set_major_formatter(PercentFormatter(1))
-    return finish(
-        ax,
-        f"Spacing of ordered levels under {measure}",
-        note,
-        x="Distance from level to level, as a share of the total",
-        margin=0.3,
-        spines=["bottom"],
-    )
+    title = f"Spacing of ordered levels under {measure}"
+    x = "Distance from level to level, as a share of the total"
+    return finish(ax, title, note, x=x, margin=0.3, spines=["bottom"])
 
 
 def _name_levels(ax: Axes, names: list[str], places: Floats, line: int, space: float) -> None:
