@@ -6,7 +6,7 @@ import sys
 import warnings
 from collections.abc import Iterable
 from types import FrameType
-from typing import cast
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +16,7 @@ class MixdistError(ValueError):
 
 
 class MixdistWarning(UserWarning):
-    """Input that mixdist used in a way that its owner may not expect."""
+    """Input that mixdist used in a way that the user may not expect."""
 
 
 def warn(message: str) -> None:
@@ -40,23 +40,26 @@ def counted(number: float, noun: str) -> str:
     return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
 
 
-def suggestion(wrong: object, known: Iterable[object]) -> str:
-    """Name the nearest known name or, when none is near, list them."""
-    names = list(known)
-    by_text = {str(name).strip().casefold(): name for name in names}
+def did_you_mean(wrong: object, known: Iterable[object]) -> str:
+    """A question that offers the known name nearest to `wrong`, or nothing if none is near."""
+    by_text = {str(name).strip().casefold(): name for name in known}
     nearest = difflib.get_close_matches(str(wrong).strip().casefold(), by_text, n=1)
-    if nearest:
-        return f"Did you mean {by_text[nearest[0]]!r}?"
-    return f"Choose from {listing(names, 40)}." if names else "There are none."
+    return f"Did you mean {by_text[nearest[0]]!r}?" if nearest else ""
+
+
+def suggestion(wrong: object, known: Iterable[object]) -> str:
+    """A sentence that offers the nearest known name or, when none is near, lists them."""
+    if not (names := list(known)):
+        return "There are none."
+    return did_you_mean(wrong, names) or f"Choose from {listing(names, 40)}."
 
 
 def check_choice(argument: str, value: object, choices: Iterable[str]) -> None:
     """Refuse a value that is not one of the named choices."""
-    choices = list(choices)
-    if not isinstance(value, str) or value not in choices:
-        raise MixdistError(
-            f"{argument}={value!r} is not known. It must be one of {listing(choices)}."
-        )
+    names = list(choices)
+    if not isinstance(value, str) or value not in names:
+        known = listing(names)
+        raise MixdistError(f"{argument}={value!r} is not known. It must be one of {known}.")
 
 
 def check_flag(argument: str, value: object) -> None:
@@ -65,16 +68,16 @@ def check_flag(argument: str, value: object) -> None:
         raise MixdistError(f"{argument} must be True or False, not {value!r}.")
 
 
-def check_above(argument: str, value: object, bound: float) -> float:
-    """Return a number above `bound` and of a sane size, and refuse anything else."""
+def check_above(argument: str, value: Any, bound: float) -> float:
+    """Return a number above `bound` and below 1e100, whose square is finite. Refuse any other."""
     is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
-    if not is_number or not bound < float(cast(float, value)) < 1e100:
+    if not is_number or not bound < float(value) < 1e100:
         raise MixdistError(f"{argument} must be a number above {bound:g}, not {value!r}.")
-    return float(cast(float, value))
+    return float(value)
 
 
 def check_share(argument: str, value: object) -> float:
-    """Return a number from 0 to 1, and refuse anything else."""
+    """Return a proportion, from 0 to 1, and refuse anything else."""
     if not isinstance(value, numbers.Real) or not 0 <= float(value) <= 1:
         raise MixdistError(f"{argument} must be a number from 0 to 1, not {value!r}.")
     return float(value)

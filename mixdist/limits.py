@@ -15,9 +15,10 @@ MAX_CLUSTERS = 10_000
 MAX_COLUMNS = 10_000
 MAX_STARTS = 100_000
 MAX_TOTAL_COUNT = 2**52  # beyond this, counts are not exact in floating point
-MAX_STEPS = 5e12  # simple steps: an hour or so of work
+MAX_STEPS = 5e12  # elementary operations: an hour or so of work
+MIN_ROWS_TO_JUDGE = 20  # in fewer rows, columns look like identifiers or duplicates by chance
 
-_NEGLIGIBLE_BYTES = 2**27
+_NEGLIGIBLE_BYTES = 2**27  # below this, available memory is not even looked up
 _CONTAINER = Path("/sys/fs/cgroup")
 _MEMBERSHIP = Path("/proc/self/cgroup")
 # For cgroup v2 and v1: the controller, the files with the limit and the use, and the statistic
@@ -45,7 +46,7 @@ def require_memory(floats: float, purpose: str, remedy: str) -> None:
 
 
 def require_time(steps: float, purpose: str, remedy: str) -> None:
-    """Refuse work that nobody would wait for."""
+    """Refuse work of more than MAX_STEPS elementary operations."""
     if steps > MAX_STEPS:
         raise MixdistError(
             f"{purpose} would take about {steps:.0e} steps, and the limit is {MAX_STEPS:.0e}, "
@@ -54,7 +55,7 @@ def require_time(steps: float, purpose: str, remedy: str) -> None:
 
 
 def require_time_to_cluster(starts: int, cells: int, clusters: int, purpose: str) -> None:
-    """The same for some ten passes from each start, in which 16 clusters take one step."""
+    """Refuse too long a fit, assuming ten iterations a start, and 16 clusters costed per step."""
     remedy = "Use fewer clusters, a smaller n_init, or a sample of the rows."
     require_time(10 * starts * cells * clusters / 16, purpose, remedy)
 
@@ -67,6 +68,7 @@ def available_cores() -> int:
 
 def _thread_limit() -> float:
     # In a list such as "4,2", the first number is for the outermost threads.
+    """The threads that OMP_NUM_THREADS, or running inside a joblib worker, allows."""
     with contextlib.suppress(ValueError):
         if (threads := int(os.environ.get("OMP_NUM_THREADS", "").partition(",")[0])) > 0:
             return threads
@@ -80,7 +82,7 @@ def _thread_limit() -> float:
 
 @functools.cache
 def _cpu_quota() -> float:
-    """The least quota, in cores. joblib.cpu_count would miss that of a nested cgroup."""
+    """The smallest CPU quota, in cores. joblib.cpu_count would miss that of a nested cgroup."""
     least = math.inf
     for controller, *files in _QUOTA_FILES:
         for folder in _cgroups(controller):
@@ -92,7 +94,7 @@ def _cpu_quota() -> float:
 
 
 def _memory_left() -> float:
-    """psutil sees the whole machine, but a process is killed when a cgroup passes its limit."""
+    """The bytes left under the cgroups' limits, which psutil ignores but the kernel enforces."""
     least = math.inf
     for controller, limit, used, cache in _MEMORY_FILES:
         for folder in _cgroups(controller):

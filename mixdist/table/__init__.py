@@ -1,1 +1,1 @@
-"""From the user's DataFrame to codes, numbers and weights under one frozen schema."""
+"""Read the user's DataFrame into codes, numbers and weights, under one frozen schema."""

@@ -1,4 +1,4 @@
-"""Align values that are given beside a table, such as weights, with its rows."""
+"""Align values that are passed separately from a table, such as weights, with its rows."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ def names_column(given: object) -> bool:
 
 
 def by_row(frame: pd.DataFrame, given: Any, argument: str) -> pd.Series:
-    """A column's name, a Series aligned by index, or an array, as one value for each row."""
+    """One value for each row, from a column's name, a Series (by index) or an array."""
     if names_column(given):
         series: pd.Series = frame[find_column(frame, given, f"{argument}=")]
         return series
@@ -23,7 +23,7 @@ def by_row(frame: pd.DataFrame, given: Any, argument: str) -> pd.Series:
 
 
 def aligned(index: pd.Index, given: Any, argument: str) -> pd.Series:
-    """A Series aligned by index, or an array taken by position."""
+    """One value for each label of `index`, from a Series (by index) or an array (by position)."""
     if not isinstance(given, pd.Series):
         shape = given.shape if hasattr(given, "shape") else np.array(given, dtype=object).shape
         if not shape:
@@ -44,10 +44,10 @@ def aligned(index: pd.Index, given: Any, argument: str) -> pd.Series:
             f"{argument} cannot be aligned with the table: its index repeats labels and is not "
             f"the table's own. To match by position, pass {argument}.to_numpy()."
         )
-    places = given.index.get_indexer(index)
-    if (places < 0).any():
+    positions = given.index.get_indexer(index)
+    if (positions < 0).any():
         raise MixdistError(
-            f"{argument} has no value for row {index[places < 0].tolist()[0]!r}. A Series is "
+            f"{argument} has no value for row {index[positions < 0].tolist()[0]!r}. A Series is "
             f"aligned by index. To match by position, pass {argument}.to_numpy()."
         )
-    return given.iloc[places].set_axis(index)
+    return given.iloc[positions].set_axis(index)

@@ -1,4 +1,4 @@
-"""Auxiliary columns, which take no part: weights, known classes and supplementary columns."""
+"""Auxiliary columns, which are not clustered: weights, known classes and supplementary columns."""
 
 from collections.abc import Hashable, Mapping
 from typing import Any
@@ -12,16 +12,16 @@ from mixdist.table.alignment import aligned, names_column
 from mixdist.table.columns import read_column
 from mixdist.table.dtypes import plain_series
 from mixdist.table.frames import is_dask
-from mixdist.table.labels import read_labels
+from mixdist.table.labels import read_factor
 from mixdist.table.roles import Role, as_names, find_column, has_column, require_unique
 from mixdist.table.schema import Column
 from mixdist.table.table import Table
 
-_GLANCE = 64  # rows that tell most columns apart
+_HEAD_ROWS = 64  # rows compared first, which rules out most columns cheaply
 
 
-def set_aside(frame: pd.DataFrame, auxiliary: Mapping[str, Any]) -> dict[Hashable, str]:
-    """The columns that the arguments in `auxiliary` stand for, each with its argument."""
+def auxiliary_columns(frame: pd.DataFrame, auxiliary: Mapping[str, Any]) -> dict[Hashable, str]:
+    """The columns that hold weights or known classes, each with the keyword that gave it."""
     names = {}
     for argument, given in auxiliary.items():
         if names_column(given):
@@ -29,23 +29,25 @@ def set_aside(frame: pd.DataFrame, auxiliary: Mapping[str, Any]) -> dict[Hashabl
         elif isinstance(given, pd.Series) and has_column(frame, given.name):
             require_unique(frame, [given.name])
             own, values = frame[given.name], aligned(frame.index, given, argument)
-            if own.equals(values) or (_relabels if argument == "truth" else _rescales)(own, values):
+            matches = _same_partition if argument == "truth" else _proportional
+            if own.equals(values) or matches(own, values):
                 names[given.name] = argument
     return names
 
 
 def leak_notes(table: Table, auxiliary: Mapping[str, Any]) -> list[str]:
-    """A note for each column that took part although an array of its values was given too."""
+    """A note for each clustered column that equals an array given as weights or known classes."""
     notes = []
     for argument, given in auxiliary.items():
         if names_column(given):
             continue
         assert table.frame is not None
         values = table.auxiliary(given, argument)
-        top, start = table.positions[:_GLANCE], _texts(values.iloc[:_GLANCE])
+        head_rows, head = table.positions[:_HEAD_ROWS], _texts(values.iloc[:_HEAD_ROWS])
         for name in (column.name for column in table.schema.used):
             own = table.frame[name]
-            if _texts(own.iloc[top]) == start and _relabels(table.taking_part(own), values):
+            same_head = _texts(own.iloc[head_rows]) == head
+            if same_head and _same_partition(table.taking_part(own), values):
                 notes.append(
                     f"Column {name!r} took part, although it has the values given as {argument}. "
                     f"To keep it out, pass {argument}={name!r}."
@@ -54,10 +56,10 @@ def leak_notes(table: Table, auxiliary: Mapping[str, Any]) -> list[str]:
 
 
 def read_supplementary(table: Table, given: Any) -> dict[Column, NDArray[Any]]:
-    """The cells of the given columns in the rows that take part, unless they were clustered."""
+    """Each given column that was not clustered, with its cells (n,) in the rows that take part."""
     assert table.frame is not None
     columns = _given_columns(table.frame, given)
-    named = not hasattr(given, "columns")  # only a whole table's identifiers are passed over
+    named = not hasattr(given, "columns")  # identifiers are left out only of a whole DataFrame
     clustered = {column.name for column in table.schema.used}
     drafts = [
         read_column(table.taking_part(series), Role(name, named=named), table.weights.freq)
@@ -79,9 +81,7 @@ def _given_columns(frame: pd.DataFrame, given: Any) -> dict[Hashable, pd.Series]
         name = getattr(given, "name", None)
         given = {"supplementary" if name is None or name == "" else name: given}
     elif not isinstance(given, Mapping):
-        given = {
-            find_column(frame, name, "supplementary="): frame[name] for name in as_names(given)
-        }
+        given = {find_column(frame, n, "supplementary="): frame[n] for n in as_names(given)}
     return {
         name: aligned(frame.index, values if has_index else values.array, "supplementary")
         for name, values in given.items()
@@ -92,16 +92,16 @@ def _texts(series: pd.Series) -> list[str]:
     return list(map(str, series.tolist()))
 
 
-def _relabels(own: pd.Series, given: pd.Series) -> bool:
+def _same_partition(own: pd.Series, given: pd.Series) -> bool:
     """Whether both group the rows alike, as after `astype` or `map`."""
-    one, other = (read_labels(plain_series(each, own.name)).codes for each in (own, given))
+    one, other = (read_factor(plain_series(each, own.name)).codes for each in (own, given))
     return np.array_equal(pd.factorize(one)[0], pd.factorize(other)[0])
 
 
-def _rescales(own: pd.Series, given: pd.Series) -> bool:
+def _proportional(own: pd.Series, given: pd.Series) -> bool:
     """Whether one is a multiple of the other, as after dividing by the sum."""
     if own.dtype.kind not in "biuf" or given.dtype.kind not in "biuf":
         return False
     x, y = (each.to_numpy(float, na_value=0) for each in (own, given))
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"):  # the tolerance admits a copy in single precision
         return np.allclose(x / x.max(), y / y.max(), rtol=1e-6, atol=0)

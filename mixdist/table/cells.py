@@ -1,4 +1,4 @@
-"""Rows under a schema, and the rule for gaps, for fitted and new rows alike."""
+"""The values of fitted or new rows, read under a schema, and the handling of missing ones."""
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
@@ -16,10 +16,11 @@ from mixdist.table.schema import Missing
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """Each column as floats with NaN for gaps, or as codes with GAP.
+    """The values of n rows, as one (n,) array for each column.
 
-    A code past the column's levels points into its `unseen` labels. `kept` is false for the
-    rows that `missing="drop"` removed.
+    A numeric column holds floats, with NaN if missing. A categorical one holds level codes, with
+    MISSING; a code past its fitted levels points into its `unseen` labels. `kept` (n,) is false
+    for the rows that listwise deletion (`missing="drop"`) removed.
     """
 
     index: pd.Index
@@ -28,7 +29,7 @@ class Cells:
     unseen: Mapping[Hashable, list[Any]] = field(default_factory=dict)
 
     def take(self, rows: Ints) -> "Cells":
-        """Some of the rows."""
+        """The cells of the rows at these positions."""
         columns = {name: cells.take(rows) for name, cells in self.columns.items()}
         return Cells(self.index.take(rows), columns, self.kept.take(rows), self.unseen)
 
@@ -39,7 +40,7 @@ def is_missing(cells: NDArray[Any]) -> Bools:
 
 
 def rows_kept(columns: Mapping[Hashable, NDArray[Any]], rows: int, missing: Missing) -> Bools:
-    """The rows that `missing="drop"` leaves: all of them under any other rule."""
+    """A mask (rows,) of the complete rows under `missing="drop"`, and otherwise of all rows."""
     kept = np.ones(rows, dtype=bool)
     if missing == "drop":
         for cells in columns.values():
@@ -48,7 +49,7 @@ def rows_kept(columns: Mapping[Hashable, NDArray[Any]], rows: int, missing: Miss
 
 
 def rows_empty(cells: Cells) -> Bools:
-    """The rows that were kept, but have no value."""
+    """A mask (n,) of the rows that were kept, but have no observed value."""
     empty = cells.kept.copy()
     for column in cells.columns.values():
         if not (empty := empty & is_missing(column)).any():
@@ -57,7 +58,7 @@ def rows_empty(cells: Cells) -> Bools:
 
 
 def rows_lost(cells: Cells, empty: Bools, frequencies: Floats | None) -> tuple[float, float]:
-    """How many rows are empty, and how many were dropped, repeats included."""
+    """The numbers of empty and of dropped rows, counting frequency weights."""
     counts = np.ones(len(empty), dtype=bool) if frequencies is None else frequencies
     return float(np.nansum(counts[empty])), float(np.nansum(counts[~cells.kept]))
 
@@ -66,6 +67,6 @@ def refuse_missing(name: Hashable, rows: pd.Index, count: int) -> MixdistError:
     """The error of `missing="raise"` for a column that lacks `count` values, in `rows`."""
     return MixdistError(
         f"Column {name!r} has {counted(count, 'missing value')}, first in row "
-        f'{rows[:1].tolist()[0]!r}, and missing="raise". Fill the gaps, or use '
+        f'{rows[:1].tolist()[0]!r}, and missing="raise". Impute the missing values, or use '
         'missing="skip", "level" or "drop".'
     )

@@ -1,10 +1,11 @@
-"""One form for each sort of value, whichever of pandas' many dtypes holds it."""
+"""Convert pandas' many dtypes to one standard ("plain") form for each type of value."""
 
 import reprlib
 from collections.abc import Hashable
 from contextlib import suppress
 from datetime import date, timedelta
 from decimal import Decimal
+from itertools import filterfalse
 from numbers import Integral, Real
 from typing import Any
 
@@ -16,8 +17,8 @@ from mixdist.errors import MixdistError
 from mixdist.table.formula import Kind
 
 # The first that fits decides: a bool is also a whole number, and so is NumPy's duration.
-_SORTS: dict[str, Any] = {
-    "flag": bool | np.bool_,
+_VALUE_TYPES: dict[str, Any] = {
+    "boolean": bool | np.bool_,
     "duration": timedelta | np.timedelta64,
     "date": date | np.datetime64,
     "number": Real | Decimal,
@@ -35,7 +36,7 @@ def plain_series(series: pd.Series, name: Hashable) -> pd.Series:
     elif isinstance(dtype, pd.ArrowDtype) and dtype.kind not in "biufU":
         array: Any = series.array
         series = array.__arrow_array__().to_pandas().set_axis(series.index)
-    elif dtype.kind == "f" and not isinstance(dtype, np.dtype):  # these tell NaN from a gap
+    elif dtype.kind == "f" and not isinstance(dtype, np.dtype):  # these tell NaN from NA
         series = pd.Series(series.to_numpy(dtype.numpy_dtype, na_value=np.nan), series.index)
     if series.dtype.kind == "c":
         raise MixdistError(f"Column {name!r} holds complex numbers. Split it into real columns.")
@@ -62,38 +63,51 @@ def plain_label(label: Any) -> Any:
     return int(label) if isinstance(label, float) and label.is_integer() else label
 
 
+def plain_labels(labels: pd.Index) -> list[Any]:
+    """Python values for the labels in an index."""
+    if isinstance(labels.dtype, pd.StringDtype):
+        return labels.tolist()
+    is_short_float = labels.dtype == np.float32  # tolist() would add false digits
+    return [plain_label(label) for label in (labels.array if is_short_float else labels.tolist())]
+
+
 def _unbox(series: pd.Series, name: Hashable) -> pd.Series:
+    """An object column in the dtype that its values share, or as text if their types are mixed."""
     if pd.api.types.infer_dtype(series, skipna=True) == "string":
         return series
     boxed = series.to_numpy()
-    filled = pd.notna(boxed)
-    types = set(map(type, boxed[filled]))
+    observed = pd.notna(boxed)
+    types = set(map(type, boxed[observed]))
     if str in types:  # a spreadsheet's blank cells among numbers or dates
-        filled &= [not isinstance(cell, str) or bool(cell.strip()) for cell in boxed]
-        types = set(map(type, boxed[filled]))
-    cells = boxed[filled]
+        observed &= [not isinstance(cell, str) or bool(cell.strip()) for cell in boxed]
+        types = set(map(type, boxed[observed]))
+    cells = boxed[observed]
     if not types:
         return pd.Series(np.full(len(series), None), series.index, dtype=object)
 
-    sorts = {_sort_of(each) for each in types}
+    value_types = {_value_type(each) for each in types}
     values: Any
-    if sorts == {"number"}:
+    if value_types == {"number"}:
         values = _numbers(cells, all(issubclass(each, Integral) for each in types), name)
-    elif sorts == {"flag"}:
+    elif value_types == {"boolean"}:
         values = pd.array(cells.astype(bool), dtype="boolean")
-    elif sorts in ({"date"}, {"duration"}, {pd.Period}):
+    elif value_types in ({"date"}, {"duration"}, {pd.Period}):
         values = _times(cells, name)
     else:
-        _require_single_values(cells, name)
+        for cell in filterfalse(pd.api.types.is_hashable, cells):
+            raise MixdistError(
+                f"Column {name!r} has several values in one cell, as in {reprlib.repr(cell)}. "
+                "Give each cell one value, or split the column."
+            )
         # As text, 1 and "1" are one level and 1 and True are two. As objects it is the reverse.
-        values = cells if len(sorts) == 1 else [str(plain_label(cell)) for cell in cells]
+        values = cells if len(value_types) == 1 else [str(plain_label(cell)) for cell in cells]
         values = pd.Series(values, dtype=object).array
-    spread = values.take(np.where(filled, filled.cumsum() - 1, -1), allow_fill=True)
-    return pd.Series(spread, series.index, dtype=object if spread.dtype.kind == "O" else None)
+    expanded = values.take(np.where(observed, observed.cumsum() - 1, -1), allow_fill=True)
+    return pd.Series(expanded, series.index, dtype=object if expanded.dtype.kind == "O" else None)
 
 
-def _sort_of(held: type) -> str | type:
-    return next((sort for sort, types in _SORTS.items() if issubclass(held, types)), held)
+def _value_type(held: type) -> str | type:
+    return next((name for name, types in _VALUE_TYPES.items() if issubclass(held, types)), held)
 
 
 def _numbers(cells: NDArray[Any], are_whole: bool, name: Hashable) -> Any:
@@ -119,7 +133,7 @@ def _times(cells: NDArray[Any], name: Hashable) -> Any:
             f"Column {name!r} mixes dates with and without a time zone. Give all of them one."
         )
     try:
-        if _sort_of(type(cells[0])) == "duration":
+        if _value_type(type(cells[0])) == "duration":
             return pd.to_timedelta(cells).array
         if isinstance(cells[0], pd.Period):
             return pd.PeriodIndex(cells).to_timestamp().array
@@ -129,12 +143,3 @@ def _times(cells: NDArray[Any], name: Hashable) -> Any:
             f"Column {name!r} has a time that pandas cannot hold ({error}). Correct it, or make "
             "it missing."
         ) from error
-
-
-def _require_single_values(cells: NDArray[Any], name: Hashable) -> None:
-    for cell in cells:
-        if not pd.api.types.is_hashable(cell):
-            raise MixdistError(
-                f"Column {name!r} has several values in one cell, as in {reprlib.repr(cell)}. "
-                "Give each cell one value, or split the column."
-            )

@@ -1,4 +1,4 @@
-"""Read a formula as text. Nothing in it is ever run, and nothing here knows the table."""
+"""Parse a formula into terms. Nothing in it is ever run, and the table is not consulted."""
 
 import ast
 import re
@@ -23,14 +23,14 @@ _BACKSLASH = re.compile(r"""(\\[\n\\'"abfnrtv0-7xNuU])|\\""")
 _MASK = re.compile(r"_quoted_(\d+)_")
 _CALL = re.compile(r"([\w.]+)\(\s*([\w.]+)\s*(?:,(.*))?\)", re.DOTALL)
 _GRAMMAR = (
-    "A formula has column names (in backticks if they hold spaces or signs), '.', '+', '-', "
+    "A formula has column names (in backticks if they hold spaces or symbols), '.', '+', '-', "
     "ordinal(x), ordinal(x, ['low', 'high']), nominal(x) and numeric(x)."
 )
 
 
 @dataclass(frozen=True)
 class Term:
-    """One column of a formula. A `name` of None is the dot."""
+    """One term of a formula: a column that is added or `removed`. A `name` of None is the dot."""
 
     name: str | None
     removed: bool = False
@@ -49,10 +49,12 @@ class Formula:
 
 def parse_formula(text: str) -> Formula:
     """Split a formula into its terms."""
-    return _Reader(text).formula()
+    return _Parser(text).formula()
 
 
-class _Reader:
+class _Parser:
+    """The parser of one formula, on formulaic's tokenizer."""
+
     def __init__(self, text: str) -> None:
         # formulaic loses count of the brackets in a level such as "(0, 10]", so quoted text is
         # masked before the tokenizer sees it.
@@ -96,15 +98,12 @@ class _Reader:
             raise self._refusal("it ends too early")
 
     def _tokens(self, side: str) -> list[tuple[str, str]]:
-        # By the package's own name: threads that enter it by different submodules see it half made.
+        # Not by submodule: threads that import different ones can see the package half initialized.
         import formulaic
 
         try:
-            return [
-                (token.kind.value, token.token)
-                for token in formulaic.parser.algos.tokenize(side)
-                if token.kind
-            ]
+            tokens = formulaic.parser.algos.tokenize(side)
+            return [(token.kind.value, token.token) for token in tokens if token.kind]
         except formulaic.errors.FormulaicError:
             raise self._refusal("a bracket or a quotation mark is not closed") from None
 
@@ -151,7 +150,7 @@ class _Reader:
 
 
 def _with_plain_backslashes(string: re.Match[str]) -> str:
-    """Double those that escape nothing. Python warns of them, and no filter is safe in threads."""
+    """Double any stray backslash: Python warns of it, and warning filters are not thread-safe."""
     if string[1]:
         return string[0]
     return _BACKSLASH.sub(lambda found: found[1] or r"\\", string[0])

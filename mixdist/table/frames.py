@@ -1,4 +1,4 @@
-"""The pandas objects that hold a table, whichever library it came from."""
+"""Convert a table from any supported library to a pandas DataFrame."""
 
 from typing import Any
 
@@ -36,7 +36,7 @@ def as_frame(data: Any, argument: str = "The table") -> pd.DataFrame:
 
 
 def trimmed(index: pd.Index) -> pd.Index:
-    """An index without the labels that pandas keeps of rows that were removed."""
+    """The index without unused levels or categories, which would name rows that were removed."""
     if isinstance(index, pd.MultiIndex):
         index = index.remove_unused_levels()
         return index.set_levels([trimmed(level) for level in index.levels])  # type: ignore[misc]

@@ -1,4 +1,4 @@
-"""A column's cells as codes into a list of labels."""
+"""A categorical column as integer codes into a list of labels, like R's factor."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,56 +8,59 @@ import numpy as np
 import pandas as pd
 
 from mixdist.arrays import Floats, Ints
-from mixdist.table.dtypes import plain_label
+from mixdist.table.dtypes import plain_labels
 
 MISSING = -1
 
-_SHORT_RANGE = 256
+_SHORT_RANGE = 256  # integers within a range this short are coded by subtraction, without hashing
 
 
 @dataclass(frozen=True)
-class Labelled:
-    """`codes` index `labels`, or are GAP. `counts` are rows by label, with gaps last."""
+class Factor:
+    """A categorical column: `codes` (n,) are positions in `labels`, or MISSING.
+
+    `counts` (len(labels) + 1,) holds the frequency of each label, and last that of missing values.
+    """
 
     codes: Ints
     labels: list[Any]
     counts: Floats
 
-    def recoded(self, codes: Sequence[int] | Ints, labels: list[Any]) -> "Labelled":
+    def recoded(self, codes: Sequence[int] | Ints, labels: list[Any]) -> "Factor":
         """Give the i-th label the code `codes[i]` among the new `labels`."""
         dtype = np.int16 if len(labels) < 2**15 else np.int32
         lookup: Ints = np.array([*codes, MISSING], dtype=dtype)
         counts = np.zeros(len(labels) + 1)
         np.add.at(counts, lookup, self.counts)
         if list(codes) == list(range(len(codes))):
-            return Labelled(self.codes.astype(lookup.dtype, copy=False), labels, counts)
-        return Labelled(lookup.take(self.codes), labels, counts)
+            return Factor(self.codes.astype(lookup.dtype, copy=False), labels, counts)
+        return Factor(lookup.take(self.codes), labels, counts)
 
-    def arranged(self, labels: list[Any]) -> "Labelled":
-        """Code the cells by `labels`. Any other label becomes a gap."""
+    def arranged(self, labels: list[Any]) -> "Factor":
+        """Recode by position in `labels`. Any other label becomes missing."""
         code_of = {label: code for code, label in enumerate(labels)}
         return self.recoded([code_of.get(label, MISSING) for label in self.labels], labels)
 
 
-def read_labels(series: pd.Series, freq: Floats | None = None) -> Labelled:
-    """Code a plain series by the labels that occur in it, counting each row `freq` times."""
+def read_factor(series: pd.Series, freq: Floats | None = None) -> Factor:
+    """A plain series as a factor of the labels that occur, under frequency weights `freq` (n,)."""
     codes, labels = _factorize(series)
     occurs = count_codes(codes, len(labels), None)
     counts = occurs if freq is None else count_codes(codes, len(labels), freq)
-    found = Labelled(codes, labels, counts)
+    factor = Factor(codes, labels, counts)
     if occurs[:-1].all():
-        return found
-    return found.arranged([label for label, n in zip(labels, occurs, strict=False) if n])
+        return factor
+    return factor.arranged([label for label, n in zip(labels, occurs, strict=False) if n])
 
 
-def count_codes(codes: Ints, size: int, weights: Floats | None) -> Floats:
-    """The weight of each of `size` codes, and then that of the gaps."""
-    counts = np.bincount(np.add(codes, 1, dtype=np.intp), weights, minlength=size + 1)
+def count_codes(codes: Ints, n_levels: int, weights: Floats | None) -> Floats:
+    """The total weight (n_levels + 1,) of each level in `codes` (n,), then of missing values."""
+    counts = np.bincount(np.add(codes, 1, dtype=np.intp), weights, minlength=n_levels + 1)
     return np.append(counts[1:], float(counts[0]))
 
 
 def sorted_labels(labels: list[Any]) -> list[Any]:
-    """The order in which nominal levels are coded, whatever the order of rows."""
+    """The labels in the order in which nominal levels are coded, whatever the order of rows."""
     if all(isinstance(label, str) for label in labels):
         return sorted(labels, key=lambda label: (label.casefold(), label))
     try:
@@ -73,15 +76,7 @@ def _factorize(series: pd.Series) -> tuple[Ints, list[Any]]:
     if isinstance(series.dtype, np.dtype) and series.dtype.kind == "i" and len(series):
         whole = np.ascontiguousarray(series.to_numpy())
         low, high = int(whole.min()), int(whole.max())
-        if high - low < _SHORT_RANGE and abs(low) < 2**14:  # no hashing for survey codes
+        if high - low < _SHORT_RANGE and abs(low) < 2**14:  # so that they fit in int16
             return whole.astype(np.int16) - np.int16(low), list(range(low, high + 1))
     codes, labels = pd.factorize(series)
     return codes, plain_labels(labels)
-
-
-def plain_labels(labels: pd.Index) -> list[Any]:
-    """Python values for the labels in an index."""
-    if isinstance(labels.dtype, pd.StringDtype):
-        return labels.tolist()
-    is_short_float = labels.dtype == np.float32  # tolist() would add false digits
-    return [plain_label(label) for label in (labels.array if is_short_float else labels.tolist())]

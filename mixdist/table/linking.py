@@ -5,56 +5,53 @@ Any pairing of one group's clusters with another's would fit such a table equall
 
 from collections.abc import Hashable
 from functools import partial
+from itertools import compress
 
 import numpy as np
 
-from mixdist.arrays import IN_CACHE, Bools, Floats, blocks
+from mixdist.arrays import IN_CACHE, Bools, blocks
 from mixdist.errors import MixdistError, listing
 from mixdist.table.cells import Cells, is_missing
 from mixdist.table.table import Table
 from mixdist.table.weights import RowWeights
 
-_GLANCE = 200  # rows that show most tables to be linked
-_MOST_SHOWN = 4
+_HEAD_ROWS = 200  # checked first: if these rows link all columns, the others need not be read
+_MAX_SHOWN = 4
 
 
 def require_linked(table: Table) -> None:
-    """Refuse unless a chain of rows leads from each column that varies to each other."""
+    """Refuse unless the columns that vary are connected by being observed together in rows."""
     columns = [column for column in table.schema.used if column.varies]
     if not all(column.n_missing for column in columns):
         return
-    names, top = [column.name for column in columns], np.arange(min(_GLANCE, len(table.weights)))
-    if len(_groups(_together(names, table.cells.take(top), table.weights.total[top]))) < 2:
+    names = [column.name for column in columns]
+    if len(_components(_observed_together(names, table.cells, table.weights, _HEAD_ROWS))) < 2:
         return
-    groups = _groups(table.total(partial(_in_part, names)))
+    groups = _components(table.total(partial(_observed_together, names)))
     if len(groups) > 1:
-        shown = "; ".join(
-            listing([names[r] for r in np.flatnonzero(g)], 4) for g in groups[:_MOST_SHOWN]
-        )
+        shown = "; ".join(listing(compress(names, group), 4) for group in groups[:_MAX_SHOWN])
         raise MixdistError(
             f"The columns fall into {len(groups):,} groups, and no row has values in more than "
-            f"one: {shown}{'; ...' if len(groups) > _MOST_SHOWN else ''}. Nothing says which "
+            f"one: {shown}{'; ...' if len(groups) > _MAX_SHOWN else ''}. Nothing says which "
             "clusters of one group go with which of another. Cluster each group on its own, or "
             "merge the columns that ask the same question."
         )
 
 
-def _in_part(names: list[Hashable], cells: Cells, weights: RowWeights) -> Bools:
-    return _together(names, cells, weights.total)
-
-
-def _together(names: list[Hashable], cells: Cells, weights: Floats) -> Bools:
-    """Columns by columns: whether some row of positive weight has both."""
-    together = np.zeros((len(names), len(names)), dtype=bool)
-    for rows in blocks(len(weights), IN_CACHE):
-        present = [~is_missing(cells.columns[name][rows]) & (weights[rows] > 0) for name in names]
-        lines = np.array(present, dtype=np.float32)
-        together |= lines @ lines.T > 0
+def _observed_together(
+    names: list[Hashable], cells: Cells, weights: RowWeights, n_rows: int | None = None
+) -> Bools:
+    """Whether some row of positive weight, among the first `n_rows`, has both columns: (p, p)."""
+    together, total = np.zeros((len(names), len(names)), dtype=bool), weights.total[:n_rows]
+    for rows in blocks(len(total), IN_CACHE):
+        observed = [~is_missing(cells.columns[name][rows]) & (total[rows] > 0) for name in names]
+        indicators = np.array(observed, dtype=np.float32)
+        together |= indicators @ indicators.T > 0
     return together
 
 
-def _groups(together: Bools) -> list[Bools]:
-    """The connected sets of columns."""
+def _components(together: Bools) -> list[Bools]:
+    """The connected components of the graph `together` (p, p), each as a mask (p,)."""
     groups, left = [], np.ones(len(together), dtype=bool)
     while left.any():
         group = np.arange(len(left)) == left.argmax()

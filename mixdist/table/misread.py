@@ -5,10 +5,10 @@ import re
 import pandas as pd
 
 from mixdist.errors import MixdistError, listing
+from mixdist.limits import MIN_ROWS_TO_JUDGE
 from mixdist.table.schema import Column
 
-_GLANCE = 50
-_ROWS_TO_JUDGE = 20
+_HEAD_ROWS = 50  # rows examined: a wrong separator or header shows at the top of a file
 _SEPARATOR = re.compile(r"[;\t|]|,(?=\S)")
 _UNNAMED = re.compile(r"Unnamed: \d+")
 _HEADER_REMEDY = "Read the file again with pandas' skiprows= or header="
@@ -16,7 +16,7 @@ _HEADER_REMEDY = "Read the file again with pandas' skiprows= or header="
 
 def refuse_misread(frame: pd.DataFrame) -> None:
     """Refuse a table whose columns were not split, or whose header was read as a row."""
-    if separator := _unsplit_by(frame):
+    if separator := _missed_separator(frame):
         raise MixdistError(
             f"The table has one column, named {frame.columns[0]!r}, so its file seems to have "
             f"been read with the wrong separator. Read it again with pandas' sep={separator!r}. "
@@ -29,9 +29,9 @@ def refuse_misread(frame: pd.DataFrame) -> None:
         )
     unnamed = [
         name
-        for place, name in enumerate(frame.columns)
+        for position, name in enumerate(frame.columns)
         if _UNNAMED.fullmatch(str(name))
-        and any(isinstance(cell, str) and cell for cell in frame.iloc[:_GLANCE, place])
+        and any(isinstance(cell, str) and cell for cell in frame.iloc[:_HEAD_ROWS, position])
     ]
     if len(unnamed) > max(len(frame.columns) / 2, 1):
         raise MixdistError(
@@ -60,30 +60,29 @@ def header_notes(columns: list[Column]) -> list[str]:
     ]
 
 
-def _unsplit_by(frame: pd.DataFrame) -> str:
+def _missed_separator(frame: pd.DataFrame) -> str:
+    """The separator that a one-column table has in its name and in most lines, if any."""
     if len(frame.columns) != 1 or not isinstance(name := frame.columns[0], str):
         return ""
     if not (marks := _SEPARATOR.findall(name)):
         return ""
     separator: str = max(marks, key=marks.count)
     # At a decimal comma pandas cuts the line, and moves its first part into the index.
-    lines = [f"{label}{cell}" for label, cell in frame.iloc[:_GLANCE, 0].items()]
-    holding = sum(separator in line for line in lines)
-    return separator if holding > len(lines) / 2 else ""
+    lines = [f"{label}{cell}" for label, cell in frame.iloc[:_HEAD_ROWS, 0].items()]
+    return separator if sum(separator in line for line in lines) > len(lines) / 2 else ""
 
 
 def _has_header_in_index(frame: pd.DataFrame) -> bool:
-    """Under a line with too few fields, pandas makes an index of the columns left over."""
+    """Whether the first index entry is the header, as pandas leaves it under a short title line."""
     index = frame.index
-    if index.nlevels < 2 or any(index.names) or len(frame.columns) > 2:
+    is_implicit = index.nlevels > 1 and not any(index.names)
+    if not is_implicit or len(frame.columns) > 2 or len(frame) < MIN_ROWS_TO_JUDGE:
         return False
-    if len(frame) < _ROWS_TO_JUDGE:
-        return False
-    top = frame.iloc[:_GLANCE]
+    top = frame.iloc[:_HEAD_ROWS]
     first, *others = [(*label, *row) for label, row in zip(top.index, top.to_numpy(), strict=True)]
-    is_alone = [
-        isinstance(cell, str) and all(str(other[place]) != cell for other in others)
-        for place, cell in enumerate(first)
+    is_unique = [
+        isinstance(cell, str) and all(str(other[position]) != cell for other in others)
+        for position, cell in enumerate(first)
     ]
     repeats = any(len(set(map(str, cells))) < len(cells) / 2 for cells in zip(*others, strict=True))
-    return all(is_alone) and repeats
+    return all(is_unique) and repeats

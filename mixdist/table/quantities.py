@@ -1,4 +1,4 @@
-"""Numbers, dates and durations as floats, without loss of precision, and back."""
+"""Convert numbers, dates and durations to floats, without loss of precision, and back."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -18,9 +18,10 @@ _EXACT_IN_FLOAT = 2**53
 
 @dataclass(frozen=True)
 class Unit:
-    """What a numeric column's floats mean: steps from `origin`, in seconds for times.
+    """The conversion between a numeric column's values and the floats that stand for them.
 
-    Times are restored in whole `tick`s: microseconds, unless the column had finer values.
+    A float is the difference from `origin`, in seconds for dates and durations. Those are restored
+    in whole `tick`s: microseconds, unless the column had finer values.
     """
 
     sort: Literal["numbers", "dates", "durations"] = "numbers"
@@ -32,15 +33,15 @@ class Unit:
         """The user's own values for these floats."""
         if self.sort == "numbers" and not self.origin:
             return pd.Index(values)
-        gaps = np.isnan(values)
+        absent = np.isnan(values)
         if self.sort == "numbers":  # so large that whole numbers are finer than floats
             whole = [np.nan if np.isnan(step) else self.origin + round(step) for step in values]
-            return pd.Index(whole, dtype=object if gaps.any() else None)
+            return pd.Index(whole, dtype=object if absent.any() else None)
         per_second = _TICKS_PER_SECOND[self.tick]
-        fractions, seconds = np.modf(np.where(gaps, 0, values))
+        fractions, seconds = np.modf(np.where(absent, 0, values))
         ticks = (seconds.astype(np.int64) + self.origin) * per_second
         ticks += np.round(fractions * per_second).astype(np.int64)
-        ticks[gaps] = np.iinfo(np.int64).min
+        ticks[absent] = np.iinfo(np.int64).min
         if self.sort == "durations":
             return pd.TimedeltaIndex(ticks.view(f"m8[{self.tick}]"))
         dates = pd.DatetimeIndex(ticks.view(f"M8[{self.tick}]"))
@@ -50,7 +51,7 @@ class Unit:
 def read_quantities(
     series: pd.Series, name: Hashable, fitted: Unit | None = None
 ) -> tuple[Floats, Unit]:
-    """Floats for a plain series, NaN for gaps, in the `fitted` unit or in one chosen here."""
+    """A plain series as floats (n,), NaN if missing, and their unit: the `fitted` one if given."""
     if kind_of(series) != "numeric" and series.dtype.kind != "b":
         series = _parse(series, name, fitted)
     unit = _unit_of(series)

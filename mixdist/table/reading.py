@@ -1,4 +1,4 @@
-"""The one door for tables: the arguments that every public call shares, read into a Table."""
+"""Read a DataFrame, with the formula and keywords that the public calls share, into a Table."""
 
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
@@ -10,28 +10,18 @@ import pandas as pd
 from mixdist.arrays import Bools, Floats
 from mixdist.errors import MixdistError, check_choice
 from mixdist.limits import MAX_COLUMNS
-from mixdist.table.auxiliary import leak_notes, set_aside
+from mixdist.table.auxiliary import auxiliary_columns, leak_notes
 from mixdist.table.cells import Cells, rows_empty, rows_kept, rows_lost
-from mixdist.table.columns import read_column, recounted, without_absent_levels
+from mixdist.table.columns import Draft, read_column, recounted, without_absent_levels
 from mixdist.table.formula import parse_formula
 from mixdist.table.frames import as_frame
 from mixdist.table.misread import refuse_misread
 from mixdist.table.new_rows import read_own_rows
 from mixdist.table.roles import Names, Ordinals, Role, assign_roles, find_written
-from mixdist.table.schema import Missing, Schema
-from mixdist.table.selection import (
-    reading_notes,
-    refuse_rowless,
-    refuse_weightless,
-    select_columns,
-)
+from mixdist.table.schema import Column, Missing, Schema
+from mixdist.table.selection import reading_notes, refuse_rowless, refuse_weightless, select_columns
 from mixdist.table.table import Excluded, Table
-from mixdist.table.weights import (
-    RowWeights,
-    counted_rows,
-    read_column_weights,
-    weighted_rows,
-)
+from mixdist.table.weights import RowWeights, counted_rows, read_column_weights, weighted_rows
 from mixdist.workers import Workers
 
 _COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
@@ -67,7 +57,7 @@ def read_table(
     refuse_misread(whole)
     missing = read_missing(keywords)
     roles, auxiliary = read_roles(whole, formula, keywords, truth)
-    # Rows of weight 0 go first of all, so that they have no say in how anything is read.
+    # Rows of weight 0 are removed first, so that they have no influence on how anything is read.
     frame, takes_part, sampling, frequencies = weighted_rows(
         whole, auxiliary.get("weights"), auxiliary.get("freq_weights")
     )
@@ -89,32 +79,21 @@ def read_table(
     if not freq.all():
         rows = np.flatnonzero(freq)
         takes_part[takes_part] = freq > 0
-        cells, freq, sampling = (
-            cells.take(rows),
-            freq[rows],
-            None if sampling is None else sampling[rows],
-        )
+        cells, freq = cells.take(rows), freq[rows]
+        sampling = None if sampling is None else sampling[rows]
     weights = RowWeights.of(sampling, freq)
     if len(freq) < len(frame) or weights.is_weighted:
         schema, cells = _recounted(schema, cells, weights.total, workers, work)
 
-    table = Table(
-        schema,
-        cells,
-        weights,
-        int(freq.sum()),
-        column_weights_of(roles),
-        excluded=_excluded(whole, takes_part, schema),
-        frame=whole.copy(deep=not _COPY_ON_WRITE),
-    )
+    excluded, private = _excluded(whole, takes_part, schema), whole.copy(deep=not _COPY_ON_WRITE)
+    n_rows, by_column = int(freq.sum()), column_weights_of(roles)
+    table = Table(schema, cells, weights, n_rows, by_column, excluded=excluded, frame=private)
     by_name = {role.name: role for role in roles}
-    notes = reading_notes(
-        table,
-        drafts,
-        lost,
-        lambda name: read_column(table.taking_part(whole[name]), by_name[name], freq),
-    )
-    notes += leak_notes(table, auxiliary)
+
+    def read_kept(name: Hashable) -> Draft:
+        return read_column(table.taking_part(whole[name]), by_name[name], freq)
+
+    notes = reading_notes(table, drafts, lost, read_kept) + leak_notes(table, auxiliary)
     classes = table.auxiliary(auxiliary["truth"], "truth").copy() if "truth" in auxiliary else None
     return replace(table, truth=classes, notes=tuple(notes))
 
@@ -129,20 +108,16 @@ def read_missing(keywords: TableKeywords) -> Missing:
 def read_roles(
     frame: pd.DataFrame, text: str | None, keywords: TableKeywords, truth: Any
 ) -> tuple[list[Role], dict[str, Any]]:
-    """The columns that take part, and the weights and classes that were given beside them."""
+    """The role of each selected column, and the auxiliary arguments (weights, truth) by keyword."""
     formula = None if text is None else parse_formula(text)
     if formula and formula.truth is not None:
         if truth is not None:
             raise MixdistError("Both truth= and the formula give the known classes. Keep one.")
         truth = find_written(frame, formula.truth, formula)
-    auxiliary = {
-        "weights": keywords.get("weights"),
-        "freq_weights": keywords.get("freq_weights"),
-        "truth": truth,
-    }
-    auxiliary = {argument: given for argument, given in auxiliary.items() if given is not None}
+    given = {name: keywords.get(name) for name in ("weights", "freq_weights")} | {"truth": truth}
+    auxiliary = {argument: value for argument, value in given.items() if value is not None}
     declared: Any = {kind: keywords.get(kind) for kind in ("ordinal", "nominal", "numeric")}
-    roles = assign_roles(frame, formula, declared, set_aside(frame, auxiliary))
+    roles = assign_roles(frame, formula, declared, auxiliary_columns(frame, auxiliary))
     if len(roles) > MAX_COLUMNS:
         raise MixdistError(
             f"The table has {len(roles):,} columns, and the limit is {MAX_COLUMNS:,}. Select fewer."
@@ -159,13 +134,13 @@ def column_weights_of(roles: list[Role]) -> dict[Hashable, float]:
 def _recounted(
     schema: Schema, cells: Cells, weights: Floats, workers: Workers, work: float
 ) -> tuple[Schema, Cells]:
-    found = workers.map(
-        lambda column: without_absent_levels(
-            recounted(column, cells.columns[column.name], weights), cells.columns[column.name]
-        ),
-        schema.used,
-        work=work,
-    )
+    """The schema and the cells with counts, ranges and levels taken from these weighted rows."""
+
+    def recount(column: Column) -> tuple[Column, Any]:
+        own = cells.columns[column.name]
+        return without_absent_levels(recounted(column, own, weights), own)
+
+    found = workers.map(recount, schema.used, work=work)
     codes = {column.name: own for column, own in found}
     return schema.recounted(column for column, _ in found), replace(cells, columns=codes)
 

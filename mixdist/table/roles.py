@@ -14,12 +14,15 @@ from mixdist.table.formula import Formula, Kind
 Names = Hashable | Iterable[Hashable]
 Ordinals = Names | Mapping[Any, Iterable[Any] | None]
 
-_GLANCE = 100
+_HEAD_ROWS = 100  # searched for a hint in an error message
 
 
 @dataclass(frozen=True)
 class Role:
-    """What the user said of one column. `named` is false if it came in only with the rest."""
+    """What the formula and the keywords declare of one column: its kind, levels and weight.
+
+    `named` is false if the column was selected only by default or by the formula's dot.
+    """
 
     name: Hashable
     kind: Kind | None = None
@@ -61,7 +64,7 @@ def find_written(frame: pd.DataFrame, written: str, formula: Formula) -> Hashabl
         if text == written:
             return name
         if written in text and text in formula.text and re.search(r"[^\w.]", text):
-            hint = f"Put a name that holds signs in backticks: `{text}`."
+            hint = f"Put a name that holds symbols in backticks: `{text}`."
     return find_column(frame, written, "The formula", hint)
 
 
@@ -79,16 +82,13 @@ def assign_roles(
     frame: pd.DataFrame,
     formula: Formula | None,
     declared: Mapping[Kind, Ordinals | None],
-    set_aside: Mapping[Hashable, str],
+    auxiliary: Mapping[Hashable, str],
 ) -> list[Role]:
-    """List the columns that take part. `set_aside` maps weights and truth to their keywords."""
-    others: list[Hashable] = [name for name in frame.columns if name not in set_aside]
-    if formula is None:
-        roles = {name: Role(name) for name in others}
-    else:
-        roles = _select(frame, formula, others)
+    """The role of each selected column. `auxiliary` names those of weights and known classes."""
+    others: list[Hashable] = [name for name in frame.columns if name not in auxiliary]
+    roles = _select(frame, formula, others) if formula else {name: Role(name) for name in others}
     for name in roles:
-        if set_aside.get(name) == "truth":
+        if auxiliary.get(name) == "truth":
             raise MixdistError(
                 f"Column {name!r} holds the known classes, so it cannot also be clustered. "
                 "Take it off the right of the formula."
@@ -99,7 +99,7 @@ def assign_roles(
                 roles[name] = _declare(roles[name], kind, levels)
     if not roles:
         raise MixdistError("No column is left to use. Give a table or a formula with at least one.")
-    require_unique(frame, [*roles, *set_aside])
+    require_unique(frame, [*roles, *auxiliary])
     return list(roles.values())
 
 
@@ -120,25 +120,21 @@ def _select(frame: pd.DataFrame, formula: Formula, dot: list[Hashable]) -> dict[
 def _declarations(
     frame: pd.DataFrame, kind: Kind, declaration: Ordinals | None
 ) -> Iterator[tuple[Hashable, Any]]:
-    if declaration is None:
-        return
+    """Each column that `ordinal=`, `nominal=` or `numeric=` names, with its levels or None."""
+    if isinstance(declaration, Mapping) and kind != "ordinal":
+        raise MixdistError(f"{kind}= takes a name or a list of names. Only ordinal= has levels.")
     if isinstance(declaration, Mapping):
-        if kind != "ordinal":
-            raise MixdistError(
-                f"{kind}= takes a name or a list of names. Only ordinal= has levels."
-            )
         for name, levels in declaration.items():
             yield find_column(frame, name, "ordinal="), levels
-        return
-    is_one_name = has_column(frame, declaration)
-    for name in [declaration] if is_one_name else as_names(declaration):
-        yield find_column(frame, name, f"{kind}=", _levels_hint(frame, kind, name)), None
+    elif declaration is not None:
+        for name in [declaration] if has_column(frame, declaration) else as_names(declaration):
+            yield find_column(frame, name, f"{kind}=", _levels_hint(frame, kind, name)), None
 
 
 def _levels_hint(frame: pd.DataFrame, kind: Kind, name: object) -> str:
-    """A hint for one who gave a column's levels in place of its name."""
+    """A hint for a user who gave a column's levels in place of its name."""
     if kind == "ordinal" and isinstance(name, str) and not has_column(frame, name):
-        for column, cells in frame.head(_GLANCE).items():
+        for column, cells in frame.head(_HEAD_ROWS).items():
             if any(isinstance(cell, str) and cell == name for cell in cells):
                 return f"It is a level: write ordinal={{{column!r}: [{name!r}, ...]}}."
     return ""

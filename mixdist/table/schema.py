@@ -1,4 +1,4 @@
-"""What was learnt of each column. It is frozen, and replayed on new rows."""
+"""The schema: each column's kind, levels and range as fitted, by which new rows are read too."""
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -23,12 +23,12 @@ CONSTANT_WHERE_COMPLETE = "constant in complete rows"  # its missing values stil
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """One column as fitted.
+    """The description of one fitted column: its kind, and its levels or its range.
 
     `levels` are in coding order: an ordinal column's whole scale, or a nominal column's labels
-    sorted, with None last if gaps are a level. `counts` are their weights. `declared` says
-    that no other value is allowed. `shown` is a Categorical's own order, for display.
-    Under `places_unseen`, a level that no fitted row had is placed by the order of levels.
+    sorted, with None last if missing is a level. `counts` (n_levels,) are their total weights.
+    `declared` says that no other value is allowed. `shown` is a Categorical's own order, for
+    display. Under `places_unseen`, an unseen level is placed by the order of levels.
     A numeric column has a `unit` and the range from `low` to `high` instead.
     """
 
@@ -46,7 +46,7 @@ class Column:
 
     @property
     def is_empty(self) -> bool:
-        """Whether no row that counts has a value."""
+        """Whether no row of positive weight has a value."""
         return bool(np.isnan(self.low) if self.kind == "numeric" else not self.counts.any())
 
     @property
@@ -58,8 +58,8 @@ class Column:
 
     def display_order(self, levels: tuple[Any, ...]) -> list[int]:
         """The positions of some levels, in the order in which the user knows them."""
-        rank = {level: place for place, level in enumerate(self.shown)}
-        return sorted(range(len(levels)), key=lambda place: rank.get(levels[place], len(rank)))
+        rank = {level: i for i, level in enumerate(self.shown)}
+        return sorted(range(len(levels)), key=lambda i: rank.get(levels[i], len(rank)))
 
     def categorical(self, codes: Ints) -> pd.Categorical:
         """Codes as a Categorical of the user's labels, ordered if the column is."""
@@ -72,7 +72,7 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Schema:
-    """Every column offered, the reason for each that was `left_out`, and the rule for gaps."""
+    """A table's fitted `columns`, why any were `left_out`, and the rule for missing values."""
 
     columns: Mapping[Hashable, Column]
     left_out: Mapping[Hashable, str]
@@ -90,7 +90,7 @@ class Schema:
         return [each for name, each in self.columns.items() if self.left_out.get(name) in reasons]
 
     def without(self, reasons: Mapping[Hashable, str]) -> "Schema":
-        """The same schema with more columns left out, none of whose values it keeps."""
+        """The same schema with more columns left out. Their levels and ranges are discarded."""
         blanks = {
             name: Column(name, self.columns[name].kind, self.columns[name].n_missing)
             for name, reason in reasons.items()

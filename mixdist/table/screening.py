@@ -1,4 +1,4 @@
-"""Columns that are not what their dtype says: identifiers, and numbers or dates held as text."""
+"""Detect columns that their dtype misdescribes: identifiers, and numbers or dates held as text."""
 
 import re
 from collections import Counter
@@ -8,15 +8,17 @@ import numpy as np
 
 from mixdist.arrays import Floats
 from mixdist.errors import MixdistError, listing
-from mixdist.table.labels import Labelled
+from mixdist.limits import MIN_ROWS_TO_JUDGE
+from mixdist.table.labels import Factor
 from mixdist.table.schema import Column
 
-_ROWS_TO_JUDGE = 20
-_NEARLY_ALL = 0.9
+# These are rules of thumb. Lowering one catches more faulty columns, and more sound ones too.
+_NEARLY_ALL = 0.9  # below 1, since people's names repeat now and then
 _MANY_LABELS = 30  # more than any list of answers that a small sample would exhaust
-_MANY_VALUES = 10
-_MANY_FRACTIONS = 4
-_LABELS_TO_READ = 2000
+_MANY_VALUES = 10  # fewer distinct numbers may be the codes of categories
+_MANY_FRACTIONS = 4  # codes seldom have decimals, so fewer of these suffice
+
+_LABELS_TO_READ = 2000  # bounds the time spent on matching patterns
 
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|index|key|seqn)$|^id[\W_]|^unnamed: \d+$"
@@ -37,45 +39,50 @@ _DATE = re.compile(
 )
 _MISSING_MARKS = frozenset({"nan", "nat", "<na>", "na", "n/a", "#n/a", "null", "?", "."})
 
-# Counts the different values of a whole column, of which only a digest is at hand.
-Census = Callable[[], int] | None
+# On Dask, counts a whole column's distinct values when only a truncated extract is in memory.
+CountDistinct = Callable[[], int] | None
 
 
-def is_text_identifier(found: Labelled, census: Census) -> bool:
+def is_text_identifier(factor: Factor, count_distinct: CountDistinct) -> bool:
     """Whether the labels name persons or things: they seldom repeat, or are e-mail addresses."""
-    filled = [
+    observed = [
         (str(label).strip(), count)
-        for label, count in zip(found.labels, found.counts, strict=False)
+        for label, count in zip(factor.labels, factor.counts, strict=False)
         if count and str(label).strip()
     ]
-    read = filled[:_LABELS_TO_READ]
+    read = observed[:_LABELS_TO_READ]
     if sum("@" in label and bool(_EMAIL.search(label)) for label, _ in read) > len(read) / 2:
         return True
-    rows = sum(count for _, count in filled)
-    if rows < _ROWS_TO_JUDGE:
+    rows = sum(count for _, count in observed)
+    if rows < MIN_ROWS_TO_JUDGE:
         return False
-    labels = census() if census else len(filled)
-    if labels < _MANY_LABELS:
-        return bool(labels >= _NEARLY_ALL * rows)
-    # One label may be a filler, such as "n/a". In a digest, the last stands for all that were cut.
-    filler = max(count for _, count in (filled[:-1] if census else filled))
-    return bool(labels > rows / 2 or labels - 1 >= _NEARLY_ALL * (rows - filler))
+    n_labels = count_distinct() if count_distinct else len(observed)
+    if n_labels < _MANY_LABELS:
+        return bool(n_labels >= _NEARLY_ALL * rows)
+    # One label may be a placeholder, such as "n/a". An extract's last stands for all that were cut.
+    placeholder = max(count for _, count in (observed[:-1] if count_distinct else observed))
+    return bool(n_labels > rows / 2 or n_labels - 1 >= _NEARLY_ALL * (rows - placeholder))
 
 
-def is_number_identifier(column: Column, values: Floats, rows: float, census: Census) -> bool:
-    """Whether all-different whole numbers count off the `rows`, or are named like an id."""
+def is_number_identifier(
+    column: Column, values: Floats, rows: float, count_distinct: CountDistinct
+) -> bool:
+    """Whether `rows` observed values are distinct integers, consecutive or named like an id."""
     is_run = column.low in (0, 1) and column.high - column.low == rows - 1
-    if rows < _ROWS_TO_JUDGE or not (is_run or _ID_NAME.search(str(column.name).strip())):
+    is_suspect = is_run or _ID_NAME.search(str(column.name).strip())
+    if column.unit.sort != "numbers" or rows < MIN_ROWS_TO_JUDGE or not is_suspect:
         return False
-    present = values[~np.isnan(values)]
-    if (present != np.floor(present)).any():
+    observed = values[~np.isnan(values)]
+    if (observed != np.floor(observed)).any():
         return False
-    return bool((census() if census else np.count_nonzero(np.diff(np.sort(present))) + 1) == rows)
+    if count_distinct:
+        return count_distinct() == rows
+    return bool(np.count_nonzero(np.diff(np.sort(observed))) + 1 == rows)
 
 
-def screen_text(found: Labelled, name: Hashable) -> list[str]:
-    """Refuse text that is really numbers of many values. Returns notes on milder cases."""
-    counted = [found.labels[code] for code in np.flatnonzero(found.counts[:-1])]
+def screen_text(factor: Factor, name: Hashable) -> list[str]:
+    """Notes on text that looks like dates or numbers. Many distinct numbers are an error."""
+    counted = [factor.labels[code] for code in np.flatnonzero(factor.counts[:-1])]
     labels = sorted({label.strip() for label in counted[:_LABELS_TO_READ]} - {""})
     if sum(map(bool, map(_DATE.fullmatch, labels))) > len(labels) / 2:
         return [
@@ -97,7 +104,7 @@ def screen_text(found: Labelled, name: Hashable) -> list[str]:
 
 
 def _are_codes(numbers: list[str]) -> bool:
-    """Leading zeros mark postal and telephone codes, unless they are a stray "05"."""
+    """Whether leading zeros mark these as postal or telephone codes. A stray "05" does not."""
     padded = sum(map(bool, map(_PADDED.match, numbers)))
     lengths = set(map(len, numbers))
     if not padded or any("," in number for number in numbers):
@@ -115,18 +122,16 @@ def _notes_on_words(labels: list[str], name: Hashable) -> list[str]:
             ]
     if marks := [label for label in labels if label.lower() in _MISSING_MARKS]:
         return [
-            f"Column {name!r} has the text {listing(marks)}, which counts as an answer. If it "
-            "stands for a gap, make it missing."
+            f"Column {name!r} has the text {listing(marks)}, which counts as a level. If it "
+            "marks a missing value, replace it with NaN."
         ]
     return []
 
 
 def _refuse_numbers(name: Hashable, numbers: list[str], labels: list[str]) -> MixdistError:
     # All labels are read here, since the one word that spoilt the column may come last.
-    odd = sorted(
-        label for label in labels if label.strip() and not _PLAIN_NUMBER.fullmatch(label.strip())
-    )
-    odd.sort(key=lambda label: bool(_NUMBER.fullmatch(label.strip())))
+    odd = [text for text in labels if text.strip() and not _PLAIN_NUMBER.fullmatch(text.strip())]
+    odd.sort(key=lambda text: (bool(_NUMBER.fullmatch(text.strip())), text))
     cause = f"; {listing(odd, 3)} cannot be read as a number" if odd else ""
     plain = [number for number in numbers if _PLAIN_NUMBER.fullmatch(number)]
     examples = f", such as {listing(plain[:2])}" if plain else ""

@@ -37,7 +37,7 @@ def select_columns(
 ) -> tuple[Schema, list[Draft]]:
     """The schema, and the drafts of the columns that take part.
 
-    Columns are settled before rows, so that one which is left out decides no row's fate.
+    Columns are selected before rows, so that a column which is left out causes no row's deletion.
     """
     if missing == "level":
         drafts = [draft if draft.left_out else with_missing_level(draft) for draft in drafts]
@@ -75,10 +75,10 @@ def reading_notes(
     lost: tuple[float, float],
     read_kept: Callable[[Hashable], Draft],
 ) -> list[str]:
-    """Notes on how a table was read, given how many rows were `lost` as empty and as dropped.
+    """The notes on how a table was read. Leaving out an identifier also gives a warning.
 
-    `read_kept` reads a column again without the dropped rows, which a note must not quote. Leaving
-    out an identifier is also a warning.
+    `lost` has the numbers of empty and of dropped rows. `read_kept` reads a column again without
+    the dropped rows, whose values a note must not quote.
     """
     empty, dropped = lost
     schema, notes = table.schema, _left_out_notes(table.schema.left_out)
@@ -87,9 +87,9 @@ def reading_notes(
     # The notes on a column quote its values, except for an identifier's.
     quoted = [d for d in drafts if schema.left_out.get(d.column.name) in (None, IDENTIFIER)]
     for draft in quoted:
-        with suppress(MixdistError):  # fewer rows may leave a doubt that all of them settled
+        with suppress(MixdistError):  # the kept rows alone may fail a check that all rows passed
             notes += (read_kept(draft.column.name) if dropped and draft.notes else draft).notes
-    for rows, cause in ((empty, "no value at all"), (dropped, 'gaps (missing="drop")')):
+    for rows, cause in ((empty, "no value at all"), (dropped, 'missing values (missing="drop")')):
         if rows:
             notes.append(f"{counted(rows, 'row')} with {cause} took no part.")
     return notes + duplicate_notes(table) + header_notes(schema.used)
@@ -98,12 +98,12 @@ def reading_notes(
 def refuse_rowless(missing: Missing) -> MixdistError:
     """The error for a table whose every row of positive weight had to be left out."""
     if missing == "drop":
-        return MixdistError('Every row has a gap, so missing="drop" leaves none. Use "skip".')
+        return MixdistError('Every row is incomplete, so missing="drop" leaves none. Use "skip".')
     return refuse_weightless()
 
 
 def refuse_weightless() -> MixdistError:
-    """The error for a table in which no row counts."""
+    """The error for a table in which every usable row has weight 0."""
     return MixdistError("The weights of all usable rows are 0. Give some row a positive weight.")
 
 
@@ -116,16 +116,12 @@ def _no_column_left(left_out: Mapping[Hashable, str]) -> MixdistError:
     reasons = [f"{name!r} ({reason})" for name, reason in left_out.items()]
     shown = f"Left out: {', '.join(reasons[:8])}{', ...' if len(reasons) > 8 else ''}."
     if IDENTIFIER in left_out.values():
-        return MixdistError(
-            f"No column is left to use. {shown} To use an identifier, name it in the formula or "
-            "declare its kind."
-        )
-    if WEIGHTLESS in left_out.values():
-        return MixdistError(
-            f"column_weights gives every column that varies the weight 0. {shown} Raise at least "
-            "one."
-        )
-    return MixdistError(
-        f"No column tells the rows apart, so there is only 1 distinct row. {shown} Give a column "
-        "that varies."
-    )
+        cause = "No column is left to use."
+        remedy = "To use an identifier, name it in the formula or declare its kind."
+    elif WEIGHTLESS in left_out.values():
+        cause = "column_weights gives every column that varies the weight 0."
+        remedy = "Raise at least one."
+    else:
+        cause = "No column tells the rows apart, so there is only 1 distinct row."
+        remedy = "Give a column that varies."
+    return MixdistError(f"{cause} {shown} {remedy}")

@@ -1,4 +1,4 @@
-"""Text as people type it: stray spaces, Unicode forms and letter case."""
+"""Match labels that differ only in stray spaces, Unicode form or letter case."""
 
 import re
 import unicodedata
@@ -10,11 +10,11 @@ from typing import Any
 import pandas as pd
 
 from mixdist.errors import MixdistError, listing
-from mixdist.table.labels import MISSING, Labelled
+from mixdist.table.labels import MISSING, Factor, sorted_labels
 
-UNKNOWN = -2
+UNKNOWN = -2  # the code of a label that matches no level
 
-_MEANINGFUL_SHARE = 0.25  # a second spelling this common is unlikely to be a slip
+_MEANINGFUL_SHARE = 0.25  # a second spelling this common is unlikely to be a typing error
 _ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
 _INVISIBLE = " \u200b\u200e\u200f\u2060\ufeff"
 
@@ -26,22 +26,22 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", _ODD_SPACE.sub(" ", text).strip().strip(_INVISIBLE))
 
 
-def merge_spellings(found: Labelled, name: Hashable) -> tuple[Labelled, list[str]]:
-    """Make one level of each label's spellings, and gaps of blanks. Also returns notes."""
+def merge_spellings(factor: Factor, name: Hashable) -> tuple[Factor, list[str]]:
+    """The factor with each label's spellings merged and blanks made missing, and notes on that."""
     spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    keys = [tidy(label).casefold() for label in found.labels]
-    for key, label, count in zip(keys, found.labels, found.counts, strict=False):
+    keys = [tidy(label).casefold() for label in factor.labels]
+    for key, label, count in zip(keys, factor.labels, factor.counts, strict=False):
         if key:
             spellings[key][tidy(label)] += count
 
-    levels = [_commonest(counts, name) for counts in spellings.values()]
+    levels = [_most_frequent(counts, name) for counts in spellings.values()]
     code_of = {key: code for code, key in enumerate(spellings)}
     codes = [code_of.get(key, MISSING) for key in keys]
-    return found.recoded(codes, levels), respelling_notes(name, found.labels, codes, levels)
+    return factor.recoded(codes, levels), respelling_notes(name, factor.labels, codes, levels)
 
 
 def match_levels(labels: Sequence[Any], levels: Sequence[Any], *, digits: bool) -> list[int]:
-    """The code of each label among `levels`: GAP for a blank, UNKNOWN if none fits.
+    """The code of each label among `levels`: MISSING for a blank, UNKNOWN if none fits.
 
     An exact match comes first, then one up to spaces and Unicode form, then one up to letter
     case. A number matches its digits as text; with `digits`, text matches a number too. The
@@ -71,6 +71,11 @@ def match_levels(labels: Sequence[Any], levels: Sequence[Any], *, digits: bool) 
     return [match(label) for label in labels]
 
 
+def unmatched_labels(labels: Sequence[Any], codes: Sequence[int]) -> list[Any]:
+    """The labels for which `match_levels` found no level, sorted."""
+    return sorted_labels([labels[i] for i, code in enumerate(codes) if code == UNKNOWN])
+
+
 def respelling_notes(
     name: Hashable, labels: Sequence[Any], codes: Sequence[int], levels: Sequence[Any]
 ) -> list[str]:
@@ -86,7 +91,7 @@ def respelling_notes(
     return [f"Spellings were merged in column {name!r}: {', '.join(changes[:3])}{more}."]
 
 
-def _commonest(counts: Counter[str], name: Hashable) -> str:
+def _most_frequent(counts: Counter[str], name: Hashable) -> str:
     ranked = sorted(counts, key=lambda spelling: (-counts[spelling], spelling))
     if len(ranked) > 1 and counts[ranked[1]] >= _MEANINGFUL_SHARE * counts.total() > 0:
         fold = "lower" if len({spelling.lower() for spelling in ranked}) == 1 else "casefold"

@@ -24,9 +24,10 @@ _ALL = slice(None)
 
 @dataclass(frozen=True, eq=False)
 class Excluded:
-    """The user's rows that take no part: those of weight 0, empty ones and deleted ones.
+    """The user's rows that take no part: those of weight 0, empty ones and dropped ones.
 
-    `index` and `takes_part` cover all the user's rows. `cells` are read as new rows are.
+    `index` and the mask `takes_part` cover all the user's rows. `cells` are those of the excluded
+    rows alone, read as new rows are.
     """
 
     index: pd.Index
@@ -36,10 +37,10 @@ class Excluded:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A checked, private copy of the rows that take part, with all that is known of the columns.
+    """The data of a fit: a checked, private copy of the n rows that take part, with their schema.
 
-    `n_rows` counts those rows, repeats included. On Dask, it, the `schema` and the numeric
-    `distributions` are those of the whole table, while `cells` and `weights` are those of a sample.
+    `n_rows` is the sum of their frequency weights. On Dask, `n_rows`, `schema` and the numeric
+    `distributions` describe the whole table, while `cells` and `weights` are those of a sample.
     """
 
     schema: Schema
@@ -63,13 +64,13 @@ class Table:
 
     @property
     def positions(self) -> Ints:
-        """Where each row lies among all the user's."""
+        """The position (n,) of each row that takes part among all the user's rows."""
         if self.excluded is None:
             return np.arange(len(self.weights))
         return np.flatnonzero(self.excluded.takes_part)
 
     def taking_part(self, by_user_row: ByRow) -> ByRow:
-        """Of values for all the user's rows, those of the rows that take part."""
+        """The values of the rows that take part, selected from values for all the user's rows."""
         return by_user_row if self.excluded is None else by_user_row[self.excluded.takes_part]
 
     def interleaved(self, own: NDArray[Any], excluded: Any) -> NDArray[Any]:
@@ -86,9 +87,8 @@ class Table:
             return self.cells
         own, others = self.cells, self.excluded.cells
         columns = {n: self.interleaved(own.columns[n], each) for n, each in others.columns.items()}
-        return Cells(
-            self.whole_index, columns, self.interleaved(own.kept, others.kept), others.unseen
-        )
+        kept = self.interleaved(own.kept, others.kept)
+        return Cells(self.whole_index, columns, kept, others.unseen)
 
     def auxiliary(self, given: Any, argument: str) -> pd.Series:
         """A column's name, a Series or an array, as one value for each row that takes part."""
@@ -97,7 +97,7 @@ class Table:
 
     @contextmanager
     def sharing(self) -> Iterator[None]:
-        """Let several methods reuse each other's bins, counts and distinct rows for a while."""
+        """A context in which methods reuse each other's bins, counts and distinct rows."""
         self._shared.append({})
         try:
             yield
@@ -114,7 +114,7 @@ class Table:
         return self.column_weights.get(name, 1.0)
 
     def distribution(self, name: Hashable, rows: Ints | slice = _ALL) -> Distribution:
-        """The distinct values of a numeric column, rising, and the weight of each."""
+        """The distinct values of a numeric column in ascending order, and the weight of each."""
         if rows is _ALL and name in self.distributions:
             return self.distributions[name]
         weights = None if self.weights.is_unit else self.weights.total[rows]
@@ -124,13 +124,13 @@ class Table:
         return found
 
     def sketch(self, name: Hashable) -> Distribution:
-        """A numeric column's distribution as some thousands of quantiles, cheap to keep."""
+        """The quantile sketch of a numeric column, which is small enough to cache."""
         if name not in self._sketches:
             self._sketches[name] = quantile_sketch(*self.distribution(name))
         return self._sketches[name]
 
     def total(self, function: Callable[[Cells, RowWeights], Any]) -> Any:
-        """The sum of a function of cells and weights over the whole table, wherever it lies."""
+        """The sum of a function of cells and weights over all rows, in memory or on Dask."""
         return self.backend.total(function, (self.cells, self.weights))
 
     def without(self, reasons: Mapping[Hashable, str], *notes: str) -> "Table":

@@ -1,11 +1,11 @@
 """The three kinds of weights: sampling and frequency weights of rows, and those of columns."""
 
 import math
-import numbers
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -22,10 +22,10 @@ from mixdist.table.roles import find_column
 
 @dataclass(frozen=True, eq=False)
 class RowWeights:
-    """The frequency and sampling weights of some rows, as two (n_rows,) arrays.
+    """The frequency and sampling weights of n rows.
 
-    A row stands for `freq` repeated rows, and has the weight `total` for all of them together.
-    Sampling weights are scaled to average 1 over the repeats. `is_weighted` says that they differ.
+    `freq` (n,) are the frequency weights, and `total` (n,) their products with the sampling
+    weights, scaled to the same sum. `is_weighted` says that the sampling weights are not all equal.
     """
 
     total: Floats
@@ -34,7 +34,7 @@ class RowWeights:
 
     @classmethod
     def of(cls, sampling: Floats | None, freq: Floats) -> "RowWeights":
-        """From sampling weights on any scale, or None if there are none."""
+        """The row weights for `sampling` weights on any scale, or None, and frequencies `freq`."""
         if sampling is None:
             return cls(freq, freq, False)
         own = rescaled(sampling, freq)
@@ -54,27 +54,27 @@ class RowWeights:
         return float(1 / ((self.total / self.total.sum()) ** 2 / self.freq).sum())
 
     def sampling(self, rows: Ints | Bools | slice = slice(None)) -> Floats:
-        """The sampling weight of each of these rows, which is that of one of its repeats."""
+        """The sampling weights of these rows, without their frequency weights."""
         return np.asarray(self.total[rows] / self.freq[rows])
 
 
 def read_weights(frame: pd.DataFrame, given: Any, argument: str) -> Floats | None:
-    """Weights by row as given, with NaN for gaps."""
+    """One keyword's weights (n,), checked but not rescaled, with NaN if missing."""
     if given is None:
         return None
     name = given if names_column(given) else argument
+    subject = f"{argument} (column {given!r})" if names_column(given) else argument
     series = by_row(frame, given, argument)
     try:
         values, unit = read_quantities(plain_series(series, name), name)
     except MixdistError as error:
-        cause = str(error).removeprefix(f"Column {name!r}")
-        raise MixdistError(_called(given, argument) + cause) from None
+        raise MixdistError(subject + str(error).removeprefix(f"Column {name!r}")) from None
     if unit.sort != "numbers":
         raise MixdistError(f"{argument} must be numbers, not {unit.sort}.")
     values += float(unit.origin)
-    refuse_rows(frame.index, values < 0, f"{_called(given, argument)} is negative")
+    refuse_rows(frame.index, values < 0, f"{subject} is negative")
     if argument == "freq_weights":
-        cause = f"{_called(given, argument)} is not a whole number"
+        cause = f"{subject} is not a whole number"
         refuse_rows(frame.index, values > np.floor(values), cause, "For ratios, use weights=.")
         if (values > MAX_TOTAL_COUNT).any() or np.nansum(values) > MAX_TOTAL_COUNT:
             raise MixdistError("freq_weights add up to more than 2**52. Use weights= instead.")
@@ -95,11 +95,9 @@ def refuse_rows(
 def weighted_rows(
     frame: pd.DataFrame, weights: Any, freq_weights: Any
 ) -> tuple[pd.DataFrame, Bools, Floats | None, Floats | None]:
-    """The rows whose weight is not 0, which they are, and their weights and frequencies."""
-    both = (
-        read_weights(frame, weights, "weights"),
-        read_weights(frame, freq_weights, "freq_weights"),
-    )
+    """The rows of nonzero weight, a mask of them, and their sampling and frequency weights."""
+    sampling = read_weights(frame, weights, "weights")
+    both = sampling, read_weights(frame, freq_weights, "freq_weights")
     has_weight = np.ones(len(frame), dtype=bool)
     for each in both:
         if each is not None:
@@ -111,7 +109,7 @@ def weighted_rows(
 def counted_rows(
     index: pd.Index, takes_part: Bools, sampling: Floats | None, frequencies: Floats | None
 ) -> Floats:
-    """How many rows each row stands for, or 0. Only a row that takes part needs a weight."""
+    """Each row's frequency weight (n,), or 0 if it takes no part. Only then may it be missing."""
     for argument, given in (("freq_weights", frequencies), ("weights", sampling)):
         if given is not None:
             refuse_rows(index, np.isnan(given) & takes_part, f"{argument} is missing")
@@ -119,7 +117,7 @@ def counted_rows(
 
 
 def rescaled(sampling: Floats, freq: Floats) -> Floats:
-    """The weight of one copy of each row, such that all copies sum to their number.
+    """Sampling weights (n,), rescaled to a mean of 1 under the frequency weights `freq` (n,).
 
     Weights are rounded to the finest grid on which every sum of them is exact. No count then
     depends on the order of rows or threads, and a row taken out of a count leaves no residue.
@@ -129,7 +127,7 @@ def rescaled(sampling: Floats, freq: Floats) -> Floats:
     ratios /= ratios.max()
     grid = exact_grid(rows)
     unit = rows / np.sort(ratios * freq).sum() / grid
-    if whole := _simple_multiple(ratios):  # round the unit alone, so that ties stay ties
+    if whole := _common_denominator(ratios):  # round the unit alone, so that ties stay ties
         steps = np.round(ratios * whole) * np.round(unit / whole)
     else:
         steps = np.round(ratios * unit)
@@ -141,12 +139,15 @@ def exact_grid(total: float) -> float:
     return 2.0 ** (math.ceil(math.log2(total)) - 52)
 
 
-def _simple_multiple(ratios: Floats) -> int:
-    """The least number up to 1,000 that makes all ratios whole, or 0 if there is none."""
+def _common_denominator(ratios: Floats) -> int:
+    """The least common denominator of the ratios, or 0 if there is none up to 1,000.
+
+    A larger one would magnify the error from rounding the unit in `rescaled`.
+    """
     multiple = 1
     while multiple <= 1000:
         scaled = ratios * multiple
-        misses = np.abs(scaled - np.round(scaled)) > 1e-13 * scaled
+        misses = np.abs(scaled - np.round(scaled)) > 1e-13 * scaled  # more than rounding error
         if not misses.any():
             return multiple
         factor = Fraction(scaled[misses.argmax()]).limit_denominator(1000).denominator
@@ -164,15 +165,10 @@ def read_column_weights(
         raise MixdistError('column_weights must map names to weights, as in {"age": 2}.')
     for name, weight in given.items():
         find_column(frame, name, "column_weights=")
-        if not isinstance(weight, numbers.Real) or not (
-            weight == 0 or 1e-50 <= float(weight) <= 1e50
-        ):
+        # The bounds keep squares and products of weights well within the range of floats.
+        if not isinstance(weight, Real) or not (weight == 0 or 1e-50 <= float(weight) <= 1e50):
             raise MixdistError(
                 f"column_weights gives {name!r} the weight {weight!r}. It must be 0, or a "
                 "number from 1e-50 to 1e50."
             )
     return {name: float(weight) for name, weight in given.items()}
-
-
-def _called(given: object, argument: str) -> str:
-    return f"{argument} (column {given!r})" if names_column(given) else argument

@@ -38,11 +38,11 @@ def test_drop_leaves_rows_out_of_distances_and_of_ranges():
 def test_drop_leaves_rows_unlabelled(pets):
     result = md.fit(pets, k=2, missing="drop")
     assert result.labels.isna().tolist() == [False, True, False, True]
-    assert any("2 rows with gaps" in note for note in result.notes)
+    assert any("2 rows with missing values" in note for note in result.notes)
 
 
 def test_drop_refuses_to_leave_nothing():
-    with pytest.raises(md.MixdistError, match="Every row has a gap"):
+    with pytest.raises(md.MixdistError, match="Every row is incomplete"):
         md.learn(pd.DataFrame({"a": [1, None], "b": [None, 1]}), missing="drop")
 
 

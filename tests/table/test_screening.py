@@ -119,7 +119,7 @@ def test_codes_and_bands_pass_without_comment(values):
     [
         (["1", "2", "3", "more"], "numbers as text"),
         ([f"{n} kg" for n in range(60, 72)], "numbers followed by 'kg'"),
-        (["yes", "no", "nan"], "'nan', which counts as an answer"),
+        (["yes", "no", "nan"], "'nan', which counts as a level"),
         (["2024-01-31", "2024-02-01"], "dates held as text"),
         (["31.01.2024", "1/2/24"], "dates held as text"),
         (["2024/01/31", "2024/02/01"], "dates held as text"),
@@ -137,7 +137,7 @@ def test_a_binned_column_gets_a_note():
 
 
 def test_outliers_that_flatten_a_range_get_a_note():
-    assert "flatten 'x'" in notes_on([*range(20, 70), 9999], measure="gower")
+    assert "stretch the range of 'x'" in notes_on([*range(20, 70), 9999], measure="gower")
     assert notes_on([*range(20, 70), 99], measure="gower") == ""
 
 
