@@ -1,4 +1,4 @@
-"""The public calls that take a table."""
+"""The public functions that take a table: `fit`, `compare`, `learn` and `dist`."""
 
 from collections.abc import Iterable
 from typing import Any, Unpack
@@ -46,7 +46,7 @@ def fit(
     Parameters
     ----------
     data : DataFrame
-        A Polars or Arrow table or a NumPy array is converted. A Dask DataFrame stays in its parts.
+        Polars and Arrow tables and NumPy arrays are converted. A Dask DataFrame stays distributed.
     formula : str, optional
         Selects columns and sets their kinds, as in ``"class ~ ordinal(health) + age"`` or
         ``"~ . - income"``. The table and the formula may be given in either order.
@@ -57,7 +57,7 @@ def fit(
     algorithm : str or configured algorithm, default "auto"
         What "auto" runs may improve between releases. The result says what ran.
     truth : column name or Series, optional
-        Known classes. They take no part, and only score the result.
+        Known classes. They are used only to score the result.
     n_init : int, default 10
         The number of starts.
     seed : int, default 0
@@ -68,9 +68,9 @@ def fit(
     weights : column name, Series or array, optional
         Sampling weights. Only their ratios matter.
     freq_weights : column name, Series or array, optional
-        Whole-number counts, with the same result as repeating the rows.
+        Frequency weights: whole numbers, with the same result as repeating the rows.
     column_weights : mapping from name to weight, optional
-        How much each column counts in a distance. The others have 1. A weight of 0 drops a column.
+        Each column's weight in a distance, by default 1. A weight of 0 leaves the column out.
     missing : {"skip", "level", "drop", "raise"}, default "skip"
         Compare two rows on the columns that both have (pairwise deletion); make a missing nominal
         value one more level; leave out incomplete rows (listwise deletion); or refuse them.
@@ -91,7 +91,7 @@ def fit(
     >>> bool(result.score()["ca"] > 0.85)
     True
     """
-    method = Method.of(algorithm, measure, _starts(n_init))
+    method = Method.of(algorithm, measure, _read_n_init(n_init))
     if k is None and isinstance(init := method.algorithm.options.get("init"), pd.DataFrame):
         k = len(init)
     ks, seed = read_ks(k), check_whole("seed", seed, 0)
@@ -144,16 +144,16 @@ def compare(
     0  hamming       pam  4
     1      udm       pam  4
     """
-    n_init, algorithms = _starts(n_init), "pam" if algorithms is None else algorithms
+    n_init, algorithms = _read_n_init(n_init), "pam" if algorithms is None else algorithms
     methods = Method.pairs(algorithms, COMPARED if measures is None else measures, n_init)
     ks, seed = read_ks(k), check_whole("seed", seed, 0)
     given = table_and_formula, data, formula, keywords, truth
     # A constant column that one method keeps must not drop rows for the others.
-    enough = all if keywords.get("missing") == "drop" else any
-    keeps_constant = enough(method.compares_rows for method in methods)
+    quantifier = all if keywords.get("missing") == "drop" else any
+    keeps_constant = quantifier(method.compares_rows for method in methods)
     table, workers = read_call(compare, *given, keeps_constant=keeps_constant)
     require_linked(table)
-    if runs is None:
+    if runs is None:  # more seeds show the scores' variability, but multiply the time
         runs = 5 if table.truth is not None and table.n_rows <= 2000 else 1
     experiment = Experiment(table, check_whole("runs", runs, 1, MAX_STARTS), seed, workers)
 
@@ -175,7 +175,7 @@ def learn(
     measure: str | ConfiguredMeasure = "udm",
     **keywords: Unpack[TableKeywords],
 ) -> LearnedMeasure:
-    """Fit a measure to a table, to look at it or to use it on other rows.
+    """Estimate a measure from a table, to inspect it or to apply it to other rows.
 
     The table, the formula and the keywords are those of `fit`.
 
@@ -200,7 +200,7 @@ def dist(
     measure: str | ConfiguredMeasure = "udm",
     **keywords: Unpack[TableKeywords],
 ) -> Dissimilarity:
-    """The distance between each two rows of a table.
+    """The distances between all pairs of rows of a table.
 
     The table, the formula and the keywords are those of `fit`.
 
@@ -221,18 +221,16 @@ def dist(
     return Dissimilarity(learned._condensed(cells), cells.index, learned)
 
 
-def _starts(n_init: int | None) -> int:
+def _read_n_init(n_init: int | None) -> int:
     return check_whole("n_init", DEFAULT_STARTS if n_init is None else n_init, 1, MAX_STARTS)
 
 
 def _learn(call: Any, given: tuple[Any, ...], measure: Any) -> tuple[LearnedMeasure, Table]:
     configured = MEASURES.configure(measure)
-    definition = configured.definition
-    table, workers = read_call(
-        call, *given, keeps_constant=definition.keeps_constant, on_dask=call is learn
-    )
+    definition, keeps_constant = configured.definition, configured.definition.keeps_constant
+    table, workers = read_call(call, *given, keeps_constant=keeps_constant, on_dask=call is learn)
     workers = definition.suited(workers)
-    if not definition.keeps_constant:
+    if not keeps_constant:
         table = without_constants(table)
     elif constant := [column.name for column in table.schema.used if not column.varies]:
         table = table.without({}, f"Constant, but counted in the distance: {listing(constant)}.")

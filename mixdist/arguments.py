@@ -1,4 +1,4 @@
-"""The handling of the table, the formula and the keywords, which the public calls share."""
+"""Check and read the arguments that the public functions share: table, formula and keywords."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from mixdist.table.table import Table
 from mixdist.workers import Workers
 
 # What other packages call our keywords.
-_ELSEWHERE = {
+_SYNONYMS = {
     "n_clusters": "k",
     "random_state": "seed",
     "metric": "measure",
@@ -31,11 +31,11 @@ def read_call(
     keeps_constant: bool,
     on_dask: bool = False,
 ) -> tuple[Table, Workers]:
-    """The encoded table of a public `call`, and the threads to work on it with."""
+    """The Table that the arguments of the public function `call` describe, and its workers."""
     known = [*call.__kwdefaults__, *TableKeywords.__annotations__]
     for keyword in keywords:
         if keyword not in known:
-            hint = suggestion(_ELSEWHERE.get(keyword, keyword), known)
+            hint = suggestion(_SYNONYMS.get(keyword, keyword), known)
             raise MixdistError(
                 f"{call.__name__}() has no keyword {keyword!r}. {hint} "
                 "A method's own options go in md.measure(name, ...) or md.algorithm(name, ...)."
@@ -56,8 +56,7 @@ def read_call(
             'fit(df, k=3, measure="gower", algorithm="pam").'
         )
     workers = Workers.asked(keywords.get("n_jobs"), keywords.get("progress"))
-    formula = formulas[0] if formulas else None
-    arguments = tables[0], formula, keywords, truth
+    arguments = tables[0], formulas[0] if formulas else None, keywords, truth
     if on_dask and is_dask(tables[0]):
         return read_dask(*arguments, keeps_constant=keeps_constant), workers
     return read_table(*arguments, workers, keeps_constant=keeps_constant), workers

@@ -10,7 +10,7 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 IN_CACHE = 2**15  # the length of a block whose temporary arrays stay in the processor's cache
-_FEW_EDGES = 64
+_FEW_EDGES = 64  # up to this many, `edges_below` counts instead of searching; only speed differs
 
 # Costs this close, relatively, are tied, so that the order of a sum cannot decide between them.
 TIE = 1e-12
@@ -22,15 +22,15 @@ def argmin(values: Floats) -> Ints:
     return np.asarray((values <= least + TIE * np.abs(least)).argmax(axis=-1))
 
 
-def divide(top: Floats, bottom: Floats | float) -> Floats:
-    """The quotient, or 0 where the bottom is 0."""
-    return np.asarray(top / np.where(bottom == 0, np.inf, bottom))
+def divide(numerator: Floats, denominator: Floats | float) -> Floats:
+    """The quotient, or 0 where the denominator is 0."""
+    return np.asarray(numerator / np.where(denominator == 0, np.inf, denominator))
 
 
-def starts_of(sizes: Ints | list[int]) -> Ints:
-    """Where each of several runs starts when they lie end to end, and where the last ends."""
-    starts = np.zeros(len(sizes) + 1, dtype=np.int64)
-    np.cumsum(sizes, out=starts[1:])
+def starts_of(lengths: Ints | list[int]) -> Ints:
+    """The offsets (m + 1,) of m consecutive segments of these lengths. The last is their total."""
+    starts = np.zeros(len(lengths) + 1, dtype=np.int64)
+    np.cumsum(lengths, out=starts[1:])
     return starts
 
 
@@ -41,7 +41,7 @@ def blocks(length: int, size: int) -> list[slice]:
 
 
 def edges_below(edges: Floats, values: Floats) -> Ints:
-    """How many rising edges lie below each value of a block. That of NaN is arbitrary."""
+    """How many of the ascending `edges` lie below each of `values` (n,). Arbitrary for NaN."""
     if len(edges) > _FEW_EDGES:
         return np.searchsorted(edges, values)
     # Counting has none of the branches that a search mispredicts.
@@ -49,12 +49,12 @@ def edges_below(edges: Floats, values: Floats) -> Ints:
 
 
 def members_of(labels: Ints, k: int) -> list[Ints]:
-    """The positions that have each label from 0 to k - 1. A label of k is no cluster."""
+    """The positions in `labels` (n,) of each of the k clusters' rows. The label k is no cluster."""
     ends = np.bincount(labels, minlength=k + 1).cumsum()
     return [*np.split(labels.argsort(stable=True), ends[:k])[:k]]
 
 
 def to_single(values: Floats) -> Floats:
-    """Values rounded to single precision, so that equal sums in another order stay equal."""
+    """Values rounded to single precision, to hide differences due to the order of summation."""
     fractions, exponents = np.frexp(values)  # single precision's range would be too narrow
     return np.asarray(np.ldexp(fractions.astype(np.float32).astype(np.float64), exponents))

@@ -1,4 +1,4 @@
-"""The public call that judges a measure against ordered classes."""
+"""Label-order consistency: how well a measure's distances agree with ordered classes."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, Unpack
@@ -19,7 +19,8 @@ from mixdist.table.columns import read_column
 from mixdist.table.reading import TableKeywords
 from mixdist.table.roles import Role
 
-_MOST_CLASSES = 50
+_MAX_CLASSES = 50  # the number of nested pairs grows as the fourth power of this
+_BLOCK_SIZE = 2**22  # distances held in memory at once
 
 
 def label_order_consistency(
@@ -31,11 +32,11 @@ def label_order_consistency(
     detail: bool = False,
     **keywords: Unpack[TableKeywords],
 ) -> float | pd.DataFrame:
-    """How far a measure puts classes that are further apart in rank further apart, from 0 to 1.
+    """A score from 0 to 1 of how well a measure's distances reflect the order of known classes.
 
-    For each pair of classes that lies within another pair, it counts the outer pair's distances
-    that exceed the inner pair's mean plus one standard deviation (Zhang and Cheung 2022). No
-    clustering is involved.
+    Classes 1 and 4, say, should be further apart than classes 2 and 3, which lie between them. The
+    score is the proportion, over all such nested pairs, of the outer pair's distances that exceed
+    the inner pair's mean plus one standard deviation (Zhang and Cheung 2022). Nothing is clustered.
 
     The table, the formula and the keywords are those of `fit`. In place of the table and a measure
     it also takes a `Dissimilarity`, followed by the classes; every row then counts once.
@@ -61,19 +62,15 @@ def label_order_consistency(
         others["measure"] = None if measure == "udm" else measure
         if unused := [name for name, value in others.items() if value is not None]:
             raise MixdistError(
-                f"A Dissimilarity is already measured, so {listing(unused)} would have no effect. "
+                f"A Dissimilarity is already computed, so {listing(unused)} would have no effect. "
                 "Pass the table in its place."
             )
         truth = table_and_formula[1] if len(table_and_formula) > 1 else truth
         between, names = _from_matrix(given, truth, ordinal)
     else:
-        method, arguments = (
-            Method.of("pam", measure, 1),
-            (table_and_formula, data, formula, keywords),
-        )
-        table, workers = read_call(
-            label_order_consistency, *arguments, truth, keeps_constant=method.compares_rows
-        )
+        method = Method.of("pam", measure, 1)
+        call = label_order_consistency, table_and_formula, data, formula, keywords, truth
+        table, workers = read_call(*call, keeps_constant=method.compares_rows)
         between, names = _from_table(method.prepare(table, workers), ordinal)
 
     found = quadruples(between, len(names))
@@ -83,19 +80,18 @@ def label_order_consistency(
 
 
 def _classes(truth: pd.Series | None, ordinal: Any, used: Bools) -> tuple[Ints, list[Any]]:
-    """Each row's class as its rank among those that occur, or -1, and their names."""
+    """Each row's class (n,) as its rank among those that occur, or -1; and the classes' names."""
     if truth is None:
         raise MixdistError("Give the ordered classes, as truth= or on the left of the formula.")
     name = "truth" if truth.name is None else truth.name
     levels = ordinal.get(name) if isinstance(ordinal, Mapping) else None
     draft = read_column(truth, Role(name, "ordinal", levels and list(levels), named=True), None)
-    occurring, codes = np.unique(
-        np.append(np.where(used, draft.cells, -1), -1), return_inverse=True
-    )
+    padded = np.append(np.where(used, draft.cells, -1), -1)  # so that -1 always has rank 0
+    occurring, codes = np.unique(padded, return_inverse=True)
     names = [draft.column.levels[code] for code in occurring[1:]]
-    if not 3 <= len(names) <= _MOST_CLASSES:
+    if not 3 <= len(names) <= _MAX_CLASSES:
         raise MixdistError(
-            f"Label-order consistency needs from 3 to {_MOST_CLASSES} classes, and there are "
+            f"Label-order consistency needs from 3 to {_MAX_CLASSES} classes, and there are "
             f"{len(names)}: {listing(names)}."
         )
     return codes[:-1] - 1, names
@@ -103,16 +99,14 @@ def _classes(truth: pd.Series | None, ordinal: Any, used: Bools) -> tuple[Ints, 
 
 def _from_table(problem: Problem, ordinal: Any) -> tuple[Blocks, list[Any]]:
     codes, names = _classes(problem.table.truth, ordinal, problem.inverse >= 0)
-    members = []
+    members, row_weights = [], problem.table.weights.total
     for rows in (np.flatnonzero(codes == code) for code in range(len(names))):
-        weights = np.bincount(problem.inverse[rows], problem.table.weights.total[rows]).astype(
-            float
-        )
+        weights = np.bincount(problem.inverse[rows], row_weights[rows]).astype(float)
         members.append((problem.encoded.take(np.flatnonzero(weights)), weights[weights > 0]))
 
     def between(i: int, j: int) -> Iterator[tuple[Floats, Floats, Floats]]:
         (a, left), (b, right) = members[i], members[j]
-        for part in blocks(len(b), 2**22 // len(a)):
+        for part in blocks(len(b), _BLOCK_SIZE // len(a)):
             yield problem.distance.between(a, b.take(part), problem.workers), left, right[part]
 
     return between, names

@@ -13,8 +13,8 @@ from mixdist.results.loading import without_rows
 from mixdist.table.frames import as_frame
 
 
-class _OnTables(BaseEstimator):  # type: ignore[misc]
-    """What both estimators do with X. A DataFrame keeps its dtypes, so they give the kinds."""
+class _TableEstimator(BaseEstimator):  # type: ignore[misc]
+    """The base of both estimators. It reads X as a DataFrame, whose dtypes give the kinds."""
 
     formula: str | None
 
@@ -25,7 +25,7 @@ class _OnTables(BaseEstimator):  # type: ignore[misc]
 
     def _table(self, X: Any, *, reset: bool) -> pd.DataFrame:
         if isinstance(X, list | tuple) and np.asarray(X).dtype.kind == "U":
-            X = np.array(X, dtype=object)  # or the numbers beside text would become text too
+            X = np.array(X, dtype=object)  # or the numbers mixed with text would become text too
         if not hasattr(X, "columns"):
             X = check_array(X, dtype=None, ensure_all_finite=False, ensure_min_samples=1 + reset)
         validate_data(self, X, skip_check_array=True, reset=reset)
@@ -42,7 +42,7 @@ class _OnTables(BaseEstimator):  # type: ignore[misc]
 
 
 def _weights(sample_weight: Any, rows: int) -> dict[str, Any]:
-    """The keyword for scikit-learn's weights, of which whole ones mean repeated rows."""
+    """`sample_weight` as a keyword: frequency weights if all are whole, else sampling weights."""
     if sample_weight is None:
         return {}
     try:
@@ -55,20 +55,20 @@ def _weights(sample_weight: Any, rows: int) -> dict[str, Any]:
     return {"freq_weights" if (weights == np.floor(weights)).all() else "weights": weights}
 
 
-class Clusterer(ClusterMixin, _OnTables):  # type: ignore[misc]
-    """`mixdist.fit` as a clusterer. A row that takes no part gets the label -1.
+class Clusterer(ClusterMixin, _TableEstimator):  # type: ignore[misc]
+    """A scikit-learn clusterer that runs `mixdist.fit`. A row with no cluster has the label -1.
 
     Parameters
     ----------
     n_clusters : int or iterable of int, optional
         `k` of `mixdist.fit`.
     random_state : int, RandomState or None, default 0
-        Gives its `seed`. All other parameters are its own.
+        The source of its `seed`. All other parameters are passed to it unchanged.
 
     Attributes
     ----------
     result_ : ClusterResult
-        It holds the fitted table. In a pickle of the estimator it holds only what a file would.
+        The full result. A pickle of the estimator keeps only what `save` would, not the table.
     cluster_centers_ : DataFrame
         In the table's own labels and units.
     labels_ : ndarray
@@ -126,7 +126,7 @@ class Clusterer(ClusterMixin, _OnTables):  # type: ignore[misc]
 
     @property
     def cluster_centers_(self) -> pd.DataFrame:
-        """A row for each cluster."""
+        """The centers, with a row for each cluster."""
         check_is_fitted(self, "result_")
         return self.result_.centers
 
@@ -137,7 +137,11 @@ class Clusterer(ClusterMixin, _OnTables):  # type: ignore[misc]
         return np.asarray(labels.to_numpy(dtype=np.int64, na_value=-1))
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
-        """The bits that the clusters save on each row of X, under any measure."""
+        """The evidence for the fitted clusters in the rows of X, in bits per row. Higher is better.
+
+        It is the log ratio of their integrated classification likelihood to that of one cluster.
+        It uses no distances, so a search can compare measures by it. `y` is ignored.
+        """
         check_is_fitted(self, "result_")
         table = self._table(X, reset=False)
         return self.result_.evidence(table, **_weights(sample_weight, len(table)))
@@ -150,8 +154,8 @@ class Clusterer(ClusterMixin, _OnTables):  # type: ignore[misc]
         return state
 
 
-class Embedder(TransformerMixin, _OnTables):  # type: ignore[misc]
-    """`mixdist.learn` as a transformer, whose coordinates follow the measure.
+class Embedder(TransformerMixin, _TableEstimator):  # type: ignore[misc]
+    """A scikit-learn transformer that gives rows numeric coordinates under a learnt measure.
 
     All parameters are those of `mixdist.learn`.
 
@@ -210,8 +214,6 @@ class Embedder(TransformerMixin, _OnTables):  # type: ignore[misc]
         renamed = dict(zip(self._columns, given, strict=True))
         axes = self.learned_.accuracy()["axes"]
         columns = axes.index.repeat(axes.to_numpy())
-        names = [
-            renamed[column] + str(name).removeprefix(str(column))
-            for column, name in zip(columns, self._names, strict=True)
-        ]
+        pairs = zip(columns, self._names, strict=True)
+        names = [renamed[column] + str(name).removeprefix(str(column)) for column, name in pairs]
         return np.array(names, dtype=object)

@@ -1,4 +1,4 @@
-"""The public calls that name, configure and list methods."""
+"""The public functions that configure and list measures and algorithms."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -38,7 +38,7 @@ def algorithm(name: str | ConfiguredAlgorithm, /, **options: Any) -> ConfiguredA
 
 
 def list_measures() -> pd.DataFrame:
-    """Every measure by its first name, with what it declares."""
+    """A table of the measures, indexed by name, with each one's declared properties."""
 
     def properties(measure: Measure) -> dict[str, Any]:
         kinds = ["nominal", *["ordinal"] * measure.ordered, *["numeric"] * measure.numeric]
@@ -49,7 +49,7 @@ def list_measures() -> pd.DataFrame:
 
 
 def list_algorithms() -> pd.DataFrame:
-    """Every algorithm by its first name, with what it declares."""
+    """A table of the algorithms, indexed by name, with each one's declared properties."""
 
     def properties(algorithm: Algorithm) -> dict[str, Any]:
         levels_only = algorithm.measure is None and not algorithm.own_numeric

@@ -1,11 +1,11 @@
-"""The files that users name."""
+"""Check the paths that users give for reports and saved results."""
 
 import os
 from pathlib import Path
 
 from mixdist.errors import MixdistError
 
-# The endings of known formats. A file of another format would not open, and might replace data.
+# The suffixes of known formats. Output under a wrong one would not open, and might overwrite data.
 _FORMATS = (
     ".csv .tsv .txt .json .xls .xlsx .ods .parquet .feather .sav .dta .rds .rda .rdata .pkl "
     ".pickle .joblib .gz .html .htm .pdf .doc .docx .odt .rtf .pptx .tex .md .png .jpg .svg "
@@ -23,7 +23,7 @@ def as_path(path: object, example: str) -> Path:
 def report_path(path: object) -> Path:
     """Where to write a report, checked before any work is done."""
     file = _destination(path, "report.html")
-    if _is_foreign(file, ".html", ".htm"):
+    if _has_wrong_suffix(file, ".html", ".htm"):
         raise MixdistError(
             f"A report is an HTML file, and {file.name!r} would not open as one. Name it "
             f"{file.stem + '.html'!r}. For other formats, write tidy() or profile() with pandas."
@@ -34,7 +34,7 @@ def report_path(path: object) -> Path:
 def result_path(path: object) -> Path:
     """Where to save a result, checked before any work is done."""
     file = _destination(path, "result.mixdist")
-    if _is_foreign(file, ".mixdist"):
+    if _has_wrong_suffix(file, ".mixdist"):
         raise MixdistError(
             f"A result is saved in mixdist's own format, and not as {file.suffix}. Name it "
             f"{file.stem + '.mixdist'!r}. For a table, write augment() or tidy() with pandas."
@@ -51,5 +51,5 @@ def _destination(path: object, example: str) -> Path:
     return file
 
 
-def _is_foreign(file: Path, *own: str) -> bool:
+def _has_wrong_suffix(file: Path, *own: str) -> bool:
     return file.suffix.lower() in set(_FORMATS.split()) - set(own)

@@ -21,7 +21,7 @@ def advertised(group: str) -> list[Advertised]:
 
     path = [entry for entry in sys.path if isinstance(entry, str)]  # imports ignore the others
     found: list[EntryPoint] = []
-    # entry_points(group=) would fail as a whole on one flaw in any package's metadata.
+    # entry_points(group=) would fail as a whole on one error in any package's metadata.
     for package in distributions(path=path):
         with contextlib.suppress(OSError, TypeError, ValueError):
             if package.entry_points.select(group=group):

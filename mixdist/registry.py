@@ -1,4 +1,4 @@
-"""Methods by name. Built-in methods and plugins register in the same way."""
+"""The registry of measures and algorithms by name. Built-in ones and plugins register alike."""
 
 import inspect
 import sys
@@ -16,7 +16,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Definition:
-    """What every measure and algorithm declares."""
+    """A registered measure or algorithm: its name, its function and its declared properties."""
 
     name: str
     function: Callable[..., Any]
@@ -53,8 +53,8 @@ class Definition:
     def redefines(self, other: "Definition") -> bool:
         """Whether this is `other` again, as when a notebook's cell is run twice."""
         return self.package != "mixdist" and all(
-            getattr(self.function, place, 0) == getattr(other.function, place, 1)
-            for place in ("__module__", "__qualname__")
+            getattr(self.function, attribute, 0) == getattr(other.function, attribute, 1)
+            for attribute in ("__module__", "__qualname__")
         )
 
 
@@ -70,11 +70,11 @@ class Configured(Generic[Defined]):
 
     @property
     def name(self) -> str:
-        """The method's first name."""
+        """The method's registered name, not an alias."""
         return self.definition.name
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
-        """Run the function. Whatever goes wrong in a plugin is told as that plugin's fault."""
+        """Run the function. An exception in a plugin is reported under that plugin's name."""
         try:
             return self.definition.function(*arguments, **options)
         except Exception as error:
@@ -95,13 +95,13 @@ class Configured(Generic[Defined]):
 
 
 class Registry(Generic[Defined]):
-    """The measures, or the algorithms, under all their names.
+    """A lookup of the measures, or of the algorithms, by name or alias, in any letter case.
 
     A plugin is imported only when its name is asked for, or when all methods are listed.
     """
 
-    def __init__(self, noun: str, sort: type[Defined], reserved: tuple[str, ...] = ()) -> None:
-        self.noun, self._sort, self._reserved = noun, sort, reserved
+    def __init__(self, noun: str, cls: type[Defined], reserved: tuple[str, ...] = ()) -> None:
+        self.noun, self._cls, self._reserved = noun, cls, reserved
         self._by_name: dict[str, Defined] = {}
         self._added_by: dict[Defined, int] = {}  # the thread that registered each
 
@@ -109,21 +109,21 @@ class Registry(Generic[Defined]):
         """The decorator that registers a function with these properties."""
         if not isinstance(name, str) or not name.strip():
             raise MixdistError(f'Give a name first, as in @md.register_{self.noun}("mine").')
-        known = [each.name for each in fields(self._sort) if each.name not in ("name", "function")]
+        known = [each.name for each in fields(self._cls) if each.name not in ("name", "function")]
         for unknown in declared.keys() - set(known):
             raise MixdistError(f"{name!r} cannot declare {unknown!r}. {suggestion(unknown, known)}")
         aliases = declared.get("aliases", ())
         declared = {**declared, "aliases": (aliases,) if isinstance(aliases, str) else (*aliases,)}
 
         def register(function: Function) -> Function:
-            self._add(self._sort(name=name.strip(), function=function, **declared))
+            self._add(self._cls(name=name.strip(), function=function, **declared))
             return function
 
         return register
 
     def configure(self, method: Any, /, **options: Any) -> Configured[Defined]:
         """Look up a name, or accept a configured method, and check the names of its options."""
-        if isinstance(method, Configured) and isinstance(method.definition, self._sort):
+        if isinstance(method, Configured) and isinstance(method.definition, self._cls):
             definition, options = method.definition, {**method.options, **options}
         elif isinstance(method, str):
             definition = self._find(method)
@@ -134,17 +134,16 @@ class Registry(Generic[Defined]):
                 f"{self.noun}= takes a name, or md.{self.noun}(name, **options), not {method!r}. "
                 f"To use a function of your own, register it with @md.register_{self.noun}."
             )
-        if options:
-            known = definition.defaults
-            for option in options.keys() - known.keys():
-                raise MixdistError(
-                    f"The {self.noun} {definition.name!r} has no option {option!r}. "
-                    + suggestion(option, known)
-                )
+        known = definition.defaults if options else {}
+        for option in options.keys() - known.keys():
+            hint = suggestion(option, known)
+            raise MixdistError(
+                f"The {self.noun} {definition.name!r} has no option {option!r}. {hint}"
+            )
         return Configured(definition, options)
 
     def all(self) -> list[Defined]:
-        """Every method, once. A plugin that cannot be loaded is reported and passed over."""
+        """Every method, once. A plugin that cannot be loaded is skipped with a warning."""
         self._load(advertised(f"mixdist.{self.noun}s"))
         return self._registered()
 
@@ -157,9 +156,9 @@ class Registry(Generic[Defined]):
         definition.check()
         names = [name.casefold() for name in (definition.name, *definition.aliases)]
         for name in names:
-            holder = self._by_name.get(name)
-            if name in self._reserved or (holder and not definition.redefines(holder)):
-                owner = holder.package if holder else "mixdist"
+            existing = self._by_name.get(name)
+            if name in self._reserved or (existing and not definition.redefines(existing)):
+                owner = existing.package if existing else "mixdist"
                 raise MixdistError(
                     f"The {self.noun} name {name!r} is taken by {owner}. Choose another."
                 )
@@ -177,7 +176,7 @@ class Registry(Generic[Defined]):
         return self._by_name[key]
 
     def _load(self, plugins: list[Advertised], needed: str | None = None) -> None:
-        faults = {}
+        failures = {}
         for plugin in plugins:
             before = self._registered()
             try:
@@ -186,11 +185,11 @@ class Registry(Generic[Defined]):
             except (Exception, SystemExit) as error:
                 if plugin.module not in sys.modules:  # a failed import leaves nothing behind
                     self._forget_all_but(before)
-                faults[plugin.module] = error
-        for module, cause in faults.items():
+                failures[plugin.module] = error
+        for module, cause in failures.items():
             message = (
                 f"The {self.noun} plugin {module!r} could not be loaded. "
-                f"{type(cause).__name__}: {str(cause).rstrip('.')}. Mend or uninstall it."
+                f"{type(cause).__name__}: {str(cause).rstrip('.')}. Fix or uninstall it."
             )
             if needed and needed not in self._by_name:
                 raise MixdistError(message) from cause
@@ -203,8 +202,8 @@ class Registry(Generic[Defined]):
                 del self._by_name[name]
 
     def _check_provides(self, plugin: Advertised) -> None:
-        holder = self._by_name.get(plugin.name)
-        if holder is None:
+        existing = self._by_name.get(plugin.name)
+        if existing is None:
             raise MixdistError(f"It advertises {plugin.name!r} but does not register it")
-        if holder.package == "mixdist":
+        if existing.package == "mixdist":
             raise MixdistError(f"The name {plugin.name!r} is taken by mixdist")

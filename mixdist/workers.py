@@ -15,23 +15,23 @@ from mixdist.limits import available_cores
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-_WORTH_THREADS = 500_000  # simple steps; below this, starting threads costs more than it saves
+_WORTH_THREADS = 500_000  # operations; below this, starting threads costs more than it saves
 _QUIET_SECONDS = 2.0
 
-# In a pool's threads, `stop` is the event that tells them to give up.
+# In a pool's threads, `stop` is the event that tells them to stop.
 _thread = threading.local()
 
 
 @dataclass(frozen=True)
 class Workers:
-    """How many threads a call may use, and whether it shows progress."""
+    """A runner of tasks: how many threads a call may use, and whether it shows progress."""
 
     n_jobs: int = 1
     progress: bool | None = False
 
     @classmethod
     def asked(cls, n_jobs: int | None, progress: bool | None) -> "Workers":
-        """Read the user's keywords. As in joblib, -1 is every core and -2 all but one."""
+        """The workers that the user asked for. As in joblib, -1 is all cores, -2 all but one."""
         if progress is not None:
             check_flag("progress", progress)
         if n_jobs is None:
@@ -55,7 +55,7 @@ class Workers:
         work: float,
         title: str = "",
     ) -> list[Outcome]:
-        """Apply `task` to each item, in order. `work` is a rough count of steps in all.
+        """Apply `task` to each item, in order. `work` estimates the operations of all items.
 
         Inside another task the items run on that task's thread. Only work that has a `title`
         shows progress.
@@ -74,9 +74,9 @@ class Workers:
             pool.shutdown(cancel_futures=True)
 
     def watch(self, steps: Iterable[Item], total: int, title: str) -> Iterator[Item]:
-        """Pass `steps` through, under a bar if one was asked for or the wait grows long."""
+        """Yield `steps`, with a progress bar if one was asked for or the wait grows long."""
         remaining = iter(steps)
-        if not title or self.progress is False or (self.progress is None and not _is_watched()):
+        if not title or self.progress is False or (self.progress is None and not _is_interactive()):
             yield from remaining
             return
         done, deadline = 0, time.monotonic() + (0 if self.progress else _QUIET_SECONDS)
@@ -90,7 +90,7 @@ class Workers:
 
 
 def interruptible(items: Iterable[Item]) -> Iterator[Item]:
-    """Pass `items` through, but give up if this is a pool's thread and its caller has."""
+    """Yield `items`. In a pool's thread, raise CancelledError once the caller stops waiting."""
     stop = getattr(_thread, "stop", None)
     for item in items:
         if stop is not None and stop.is_set():
@@ -98,5 +98,5 @@ def interruptible(items: Iterable[Item]) -> Iterator[Item]:
         yield item
 
 
-def _is_watched() -> bool:
+def _is_interactive() -> bool:
     return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())

@@ -14,14 +14,17 @@ from mixdist.table.schema import Column
 
 @dataclass(frozen=True, eq=False)
 class LevelEncoder:
-    """The encoder of a categorical column, which numbers those of its levels that are `kept`."""
+    """The encoder of a categorical column, which numbers its levels from 0 to n_levels - 1.
+
+    `kept` (n_levels,) holds their positions in `column.levels`. A missing value is coded n_levels.
+    """
 
     column: Column
     kept: Ints
 
     @classmethod
     def of(cls, column: Column, *, whole_scale: bool = False) -> "LevelEncoder":
-        """The levels that occur or, for `whole_scale`, all that were declared."""
+        """The encoder of the levels that occur or, for `whole_scale`, of all that were declared."""
         return cls(column, np.flatnonzero((column.counts > 0) | whole_scale))
 
     @property
@@ -35,10 +38,11 @@ class LevelEncoder:
         return self.column.counts[self.kept]
 
     def encode(self, cells: NDArray[Any], out: Ints) -> None:
-        """Write the codes. A level that was not kept is missing, unless it has a stand-in."""
-        size = len(self.kept)
-        if size == len(self.column.levels) and cells.dtype == np.int16:
-            np.minimum(cells.view(np.uint16), np.full(len(cells), size, np.uint16), out=out)
+        """Write the codes of `cells` (n,) to `out` (n,). `_lookup` codes levels not kept."""
+        n_levels = len(self.kept)
+        if n_levels == len(self.column.levels) and cells.dtype == np.int16:
+            # Read as unsigned, the missing code -1 is the largest, so it too becomes n_levels.
+            np.minimum(cells.view(np.uint16), np.full(len(cells), n_levels, np.uint16), out=out)
         else:
             out[:] = self._lookup.take(np.minimum(cells, len(self.column.levels)))
 
@@ -47,22 +51,22 @@ class LevelEncoder:
         return self.column.categorical(np.append(self.kept, -1).take(codes, mode="clip"))
 
     def stands_in(self, cells: NDArray[Any]) -> Ints:
-        """The levels among `cells` that were not kept, and are placed by their order."""
+        """The ordinal levels in `cells` that were not kept, and are coded as the nearest kept."""
         if not self.column.places_unseen or len(self.kept) == len(self.column.levels):
             return self.kept[:0]
         return np.intersect1d(np.delete(np.arange(len(self.column.levels)), self.kept), cells)
 
     @cached_property
     def _lookup(self) -> Ints:
-        """Each level's code, then a missing value's. On a scale, the nearest kept stands in."""
-        size, places = len(self.kept), np.arange(len(self.column.levels))
-        lookup = np.full(len(places) + 1, size, dtype=np.uint16)
-        lookup[self.kept] = np.arange(size)
+        """The code of each level. One that was not kept is missing, or the nearest if ordinal."""
+        n_levels, positions = len(self.kept), np.arange(len(self.column.levels))
+        lookup = np.full(len(positions) + 1, n_levels, dtype=np.uint16)
+        lookup[self.kept] = np.arange(n_levels)
         if self.column.places_unseen:
-            above = np.minimum(self.kept.searchsorted(places), size - 1)
+            above = np.minimum(self.kept.searchsorted(positions), n_levels - 1)
             below = np.maximum(above - 1, 0)
-            excess = self.kept[above] + self.kept[below] - 2 * places
-            # Of two as near, the commoner: that does not depend on the direction of the scale.
+            excess = self.kept[above] + self.kept[below] - 2 * positions
+            # A tie goes to the more frequent level, so that reversing the scale changes nothing.
             is_above = np.where(excess == 0, self.counts[above] > self.counts[below], excess < 0)
             lookup[:-1] = np.where(is_above, above, below)
         return lookup

@@ -1,4 +1,4 @@
-"""Hold an algorithm to the package's promises."""
+"""The conformance checks of an algorithm."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -17,8 +17,8 @@ def check_algorithm(algorithm: Any, measure: Any = None) -> None:
     """Raise an AssertionError that lists whatever an algorithm gets wrong on seeded tables.
 
     It must give exactly k clusters; give the same ones for the same seed, in any order of rows
-    and on any number of threads; leave the global random state alone; accept gaps and weights;
-    predict a row alike alone and in a batch; and find clusters that are obvious.
+    and on any number of threads; leave the global random state alone; accept missing values and
+    weights; predict a row alike alone and in a batch; and find well-separated clusters.
 
     Parameters
     ----------
@@ -66,10 +66,8 @@ class _Checks:
         freq = rng.integers(1, 4, len(table))
         weighted = self._fit(table, 3, freq_weights=freq).labels
         repeated = self._fit(table.loc[table.index.repeat(freq)], 3).labels
-        require(
-            weighted.repeat(freq.tolist()).equals(repeated),
-            "freq_weights differ from repeated rows",
-        )
+        same = weighted.repeat(freq.tolist()).equals(repeated)
+        require(same, "freq_weights differ from repeated rows")
         fractional = self._fit(table, 3, weights=rng.uniform(0.05, 2, len(table)))
         require(fractional.labels.nunique() == 3, "fractional weights break it")
 
@@ -80,6 +78,7 @@ class _Checks:
         require(alone.equals(result.predict(table).iloc[:5]), "a row's label depends on its batch")
 
     def finds_obvious_clusters(self, rng: Generator) -> None:
+        # The clusters are nearly pure, so an ARI of 0.8 leaves room for a few misplaced rows.
         table, planted = sample_table(rng, 120, noise=0.05)
         require(self._fit(table, 3).score(planted)["ari"] > 0.8, "it misses obvious clusters")
 

@@ -18,8 +18,8 @@ def sample_table(
     cluster = rng.permutation(np.arange(rows) % 3)
 
     def column(typical: list[int], labels: list[str], *, ordered: bool) -> Any:
-        stray = rng.choice(len(labels), rows, p=rng.dirichlet(np.full(len(labels), 3)))
-        codes = np.where(rng.random(rows) < noise, stray, np.take(typical, cluster))
+        random_codes = rng.choice(len(labels), rows, p=rng.dirichlet(np.full(len(labels), 3)))
+        codes = np.where(rng.random(rows) < noise, random_codes, np.take(typical, cluster))
         return pd.Categorical.from_codes(codes, pd.Index(labels), ordered)
 
     table = pd.DataFrame(
@@ -38,34 +38,34 @@ def sample_table(
 
 
 def with_missing(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
-    """About one cell in ten blanked, outside the first column, which keeps rows comparable."""
+    """The table with about 10% of cells missing, but none in column 0, so rows stay comparable."""
     blank = rng.random(table.shape) < 0.1
     np.fill_diagonal(blank, True)
     blank[:, 0] = False
     return table.mask(blank)
 
 
-def require(holds: Any, fault: str) -> None:
+def require(holds: Any, failure: str) -> None:
     """Fail the check, even when Python runs without assertions."""
     if not holds:
-        raise AssertionError(fault)
+        raise AssertionError(failure)
 
 
 def run_checks(
     what: str, checks: Iterable[Callable[[np.random.Generator], None]], seeds: int
 ) -> None:
     """Run each check with several seeds, and raise one AssertionError for all that failed."""
-    faults = []
+    failures = []
     for check in checks:
         try:
             for seed in range(seeds):
                 before = _global_random_state()
                 check(np.random.default_rng(seed))
                 require(_global_random_state() == before, "it uses the global random state")
-        except (AssertionError, MixdistError) as fault:
-            faults.append(str(fault))
-    listed = "".join(f"\n- {fault}" for fault in dict.fromkeys(faults))
-    require(not faults, f"{what} does not conform:{listed}")
+        except (AssertionError, MixdistError) as failure:
+            failures.append(str(failure))
+    listed = "".join(f"\n- {failure}" for failure in dict.fromkeys(failures))
+    require(not failures, f"{what} does not conform:{listed}")
 
 
 def _global_random_state() -> bytes:

@@ -1,4 +1,4 @@
-"""Hold a measure to the package's promises, and to what it declares."""
+"""The conformance checks of a measure: those that all must pass, and its declared properties."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -17,9 +17,9 @@ def check_measure(measure: Any) -> None:
     """Raise an AssertionError that lists whatever a measure gets wrong on seeded tables.
 
     Every measure must be symmetric, finite and repeatable; must not depend on the order of rows,
-    the names of levels or the direction of a scale; must accept gaps and weights; and must work
-    in `fit`. Beyond that it is held to what it declared. A function of two rows sees the user's
-    own values, so it may depend on them.
+    the names of levels or the direction of a scale; must accept missing values and weights; and
+    must work in `fit`. It must also have the properties that it declares. A function of two rows
+    sees the user's own values, so it may depend on them.
 
     Parameters
     ----------
@@ -44,7 +44,7 @@ def check_measure(measure: Any) -> None:
         checks.ignores_order: not declared.ordered,
         checks.puts_equal_rows_at_zero: declared.equal_at_zero,
         checks.separates: declared.separates,
-        checks.obeys_the_triangle: declared.triangle,
+        checks.obeys_triangle_inequality: declared.triangle,
     }
     chosen = [check for check, wanted in applies.items() if wanted]
     run_checks(f"The measure {configured!r}", chosen, seeds=4 if by_counts else 1)
@@ -56,17 +56,16 @@ class _Checks:
 
     def is_a_distance(self, rng: Generator) -> None:
         table = self._table(rng)
-        learned = learn(table, measure=self.measure)
-        square = learned.pairwise(table, table)
+        square = self._distances(table)
         require(np.isfinite(square).all(), "some distances between complete rows are not finite")
         require(_same(square, square.T), "it is not symmetric")
         require(square.max() > square.min(), "all its distances are equal")
-        require(_same(square, self._square(table)), "it gives other distances when run again")
+        require(_same(square, self._distances(table)), "it gives other distances when run again")
 
     def ignores_row_order(self, rng: Generator) -> None:
         table = self._table(rng)
         shuffled = learn(table.sample(frac=1, random_state=rng), measure=self.measure)
-        same = _same(shuffled.pairwise(table, table), self._square(table))
+        same = _same(shuffled.pairwise(table, table), self._distances(table))
         require(same, "it depends on the order of rows")
 
     def counts_frequency_weights(self, rng: Generator) -> None:
@@ -84,7 +83,7 @@ class _Checks:
 
     def skips_missing(self, rng: Generator) -> None:
         distances = dist(with_missing(self._table(rng), rng), measure=self.measure).condensed
-        require(np.isfinite(distances).all(), "a gap makes a distance unknown")
+        require(np.isfinite(distances).all(), "a missing value makes a distance unknown")
 
     def ignores_names_and_units(self, rng: Generator) -> None:
         table = self._table(rng)
@@ -92,32 +91,32 @@ class _Checks:
         for name, column in table.select_dtypes("category").items():
             names = [f"level {rank}" for rank in rng.permutation(len(column.cat.categories))]
             changed[name] = column.cat.rename_categories(names)
-        same = _same(self._square(changed), self._square(table))
+        same = _same(self._distances(changed), self._distances(table))
         require(same, "it depends on the names or the coding order of levels, or on units")
 
     def ignores_direction(self, rng: Generator) -> None:
         table = self._table(rng)
-        same = _same(self._square(_reordered(table, [4, 3, 2, 1, 0])), self._square(table))
+        same = _same(self._distances(_reordered(table, [4, 3, 2, 1, 0])), self._distances(table))
         require(same, "reversing an ordinal scale changes it")
 
     def ignores_order(self, rng: Generator) -> None:
         table = self._table(rng)
-        same = _same(self._square(_reordered(table, [2, 0, 4, 1, 3])), self._square(table))
+        same = _same(self._distances(_reordered(table, [2, 0, 4, 1, 3])), self._distances(table))
         require(same, "it declares ordered=False, but depends on the order of levels")
 
     def puts_equal_rows_at_zero(self, rng: Generator) -> None:
-        itself = self._square(self._table(rng)).diagonal()
+        itself = self._distances(self._table(rng)).diagonal()
         require((itself < 1e-12).all(), "it declares equal_at_zero, but equal rows are not at 0")
 
     def separates(self, rng: Generator) -> None:
         table = self._table(rng)
         levels = table.select_dtypes("category").astype(str).to_numpy()
         differ = (levels[:, None] != levels).any(axis=2)
-        apart = (self._square(table)[differ] > 0).all()
+        apart = (self._distances(table)[differ] > 0).all()
         require(apart, "it declares separates, but puts different rows at 0")
 
-    def obeys_the_triangle(self, rng: Generator) -> None:
-        # A fault in one table shows between rows that differ in that column alone.
+    def obeys_triangle_inequality(self, rng: Generator) -> None:
+        # A violation in one level table shows between rows that differ in that column alone.
         table = self._table(rng)
         probes = [table]
         for name in table.columns:
@@ -132,13 +131,13 @@ class _Checks:
     def _table(self, rng: Generator) -> pd.DataFrame:
         return sample_table(rng, 24 if self.measure.definition.compares_rows else 60)[0]
 
-    def _square(self, table: pd.DataFrame) -> Floats:
+    def _distances(self, table: pd.DataFrame) -> Floats:
         return learn(table, measure=self.measure).pairwise(table, table)
 
 
 def _reordered(table: pd.DataFrame, order: list[int]) -> pd.DataFrame:
-    sizes = table["size"].cat
-    return table.assign(size=sizes.reorder_categories(sizes.categories[order]))
+    scale = table["size"].cat
+    return table.assign(size=scale.reorder_categories(scale.categories[order]))
 
 
 def _same(one: Floats, other: Floats) -> bool:

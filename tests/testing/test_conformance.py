@@ -52,7 +52,7 @@ def test_a_sound_plugin_passes():
         (lambda column: 0 * steps(column), {}, "all its distances are equal"),
         (lambda column: -steps(column), {}, "negative"),
         (lambda x, y: max(x["price"] - y["price"], 0), {"needs": "rows"}, "not symmetric"),
-        (lambda x, y: abs(x["price"] - y["price"]), {"needs": "rows"}, "a gap makes"),
+        (lambda x, y: abs(x["price"] - y["price"]), {"needs": "rows"}, "a missing value makes"),
     ],
 )
 def test_a_wrong_measure_is_caught(function, declared, fault):
