@@ -36,7 +36,7 @@ def goodall(column: ColumnCounts) -> Floats:
     s(a, a) = 1 - P(two random rows match on a level no more frequent than a);  D = 1 - S
     """
     counts = column.counts
-    return _on_match(1 - weight_between(counts, 0 * counts, counts, _match_probability(column)))
+    return _on_match(1 - weight_between(counts, 0 * counts, counts, _match_chance(column)))
 
 
 @register_measure("goodall2", citation=_GOODALL, **_ON_MATCH)
@@ -46,21 +46,19 @@ def goodall2(column: ColumnCounts) -> Floats:
     s(a, a) = 1 - P(two random rows match on a level at least as frequent as a);  D = 1 - S
     """
     counts = column.counts
-    return _on_match(
-        1 - weight_between(counts, counts, counts + np.inf, _match_probability(column))
-    )
+    return _on_match(1 - weight_between(counts, counts, counts + np.inf, _match_chance(column)))
 
 
 @register_measure("goodall3", citation=_GOODALL, **_ON_MATCH)
 def goodall3(column: ColumnCounts) -> Floats:
     """A variant of `goodall`: s(a, a) = 1 - P(two random rows both have level a);  D = 1 - S."""
-    return _on_match(1 - _match_probability(column))
+    return _on_match(1 - _match_chance(column))
 
 
 @register_measure("goodall4", citation=_GOODALL, **_ON_MATCH)
 def goodall4(column: ColumnCounts) -> Floats:
     """The complement of `goodall3`: s(a, a) = P(two random rows both have level a);  D = 1 - S."""
-    return _on_match(_match_probability(column))
+    return _on_match(_match_chance(column))
 
 
 @register_measure("ve", citation=_SULC, **_ON_MATCH)
@@ -141,7 +139,7 @@ def smirnov(column: ColumnCounts) -> Ratio:
     return Ratio(top, n_levels + similarity, similarity.max() - similarity)
 
 
-def _match_probability(column: ColumnCounts) -> Floats:
+def _match_chance(column: ColumnCounts) -> Floats:
     return pair_probability(column.counts, column.counts.sum())
 
 
