@@ -73,7 +73,7 @@ def test_work_past_the_free_memory(memory):
     assert_refused_early("50,000 rows would take 10.0 GB", md.dist, table)
     assert_refused_early("A tree of 50,000", md.fit, table, k=3, algorithm="hclust")
     assert_refused_early("50,000 by 50,000", md.learn(table).pairwise, table)
-    assert_refused_early("levels would take", md.learn, with_levels(10_000, columns=3))
+    assert_refused_early("level tables would take", md.learn, with_levels(10_000, columns=3))
 
 
 def test_absurd_work_is_refused_however_much_memory_there_is(memory):
