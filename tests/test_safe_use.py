@@ -89,9 +89,9 @@ def refuse(*arguments, **keywords):
 tempfile.TemporaryFile = refuse  # how numba tries each place for its cache
 
 import mixdist as md, pandas as pd
-from mixdist.engine.kernels import pricing
+from mixdist.engine.kernels import lookups
 print(md.dist(pd.DataFrame({"x": [-8, -3, 0]}), measure="gower").condensed.tolist())
-print(pricing.fill_ratios.stats.cache_path)
+print(lookups.fill_ratios.stats.cache_path)
 """
 
 

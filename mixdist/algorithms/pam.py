@@ -7,8 +7,8 @@ import pandas as pd
 
 from mixdist.arrays import Ints
 from mixdist.engine.distance import DistanceCosts
-from mixdist.engine.medoids import well_filled
-from mixdist.engine.swapping import Swapped, SwapSearch
+from mixdist.engine.medoids import medoid_candidates
+from mixdist.engine.swapping import SwapResult, SwapSearch
 from mixdist.errors import check_whole
 from mixdist.fitting.algorithm import Clustering, Deferred, register_algorithm
 from mixdist.fitting.fit import Fit
@@ -67,18 +67,18 @@ def row_positions(distinct: Ints, fit: Fit) -> pd.Series:
     return pd.Series(positions, pd.RangeIndex(fit.k, name="cluster"), name="position")
 
 
-def _search(problem: Problem, k: int, rng: np.random.Generator, max_iter: int) -> Swapped:
+def _search(problem: Problem, k: int, rng: np.random.Generator, max_iter: int) -> SwapResult:
     rows, weights = defensive_sample(problem.weights, PAM_START_ROWS + 4 * k, rng)
     sample, whole = problem.subset(rows, weights), _swaps(problem, k)
     first = _swaps(sample, k) if len(sample) < len(problem) else whole
     chances = weights[first.candidates] / weights[first.candidates].sum()
     first.prepare()
 
-    def run(own: np.random.Generator) -> Swapped:
+    def run(own: np.random.Generator) -> SwapResult:
         medoids = own.choice(first.candidates, k, replace=False, p=chances)
         return first.improve(medoids, own, max_iter)
 
-    def finish(best: Swapped) -> Swapped:
+    def finish(best: SwapResult) -> SwapResult:
         return whole.improve(rows[best.medoids], rng, max_iter)
 
     starts, work = rng.spawn(problem.n_init), problem.n_init * len(sample) ** 2
@@ -87,5 +87,5 @@ def _search(problem: Problem, k: int, rng: np.random.Generator, max_iter: int) -
 
 def _swaps(problem: Problem, k: int) -> SwapSearch:
     rows, weights = problem.encoded, problem.weights
-    candidates = well_filled(rows, weights, k)
+    candidates = medoid_candidates(rows, weights, k)
     return SwapSearch(problem.distance, rows, weights, candidates, problem.workers)

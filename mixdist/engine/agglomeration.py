@@ -1,8 +1,9 @@
-"""The linkages that depend on the sizes of clusters, for weighted leaves."""
+"""Average, Ward and centroid linkage for weighted rows, which SciPy does not offer."""
 
 import numpy as np
 
 from mixdist.arrays import Floats, blocks
+from mixdist.engine.layout import condensed_places
 
 WEIGHTED_LINKAGES = ("average", "ward", "centroid")
 
@@ -10,12 +11,14 @@ _STEPS_AT_ONCE = 2**23
 
 
 def weighted_linkage(condensed: Floats, weights: Floats, method: str) -> Floats:
-    """SciPy's linkage matrix, as if each leaf were repeated. It overwrites `condensed`."""
+    """SciPy's linkage matrix (n - 1, 4), as if each row were repeated by its weight.
+
+    It overwrites the `condensed` distances (n (n - 1) / 2,).
+    """
     from mixdist.engine.kernels import merging
 
     size, rule = len(weights), WEIGHTED_LINKAGES.index(method)
-    line = np.arange(size)
-    places = line * size - line * (line + 3) // 2 - 1
+    places = condensed_places(size)
     if method != "average":
         np.square(condensed, out=condensed)
     if method == "ward":
@@ -23,7 +26,7 @@ def weighted_linkage(condensed: Floats, weights: Floats, method: str) -> Floats:
             later = weights[i + 1 :]
             condensed[places[i] + i + 1 : places[i] + size] *= 2 / (1 / weights[i] + 1 / later)
 
-    pairs, clusters = (condensed, places), (line, weights.copy(), np.ones(size))
+    pairs, clusters = (condensed, places), (np.arange(size), weights.copy(), np.ones(size))
     links, bounds = np.full(size, -1), np.full(size, -np.inf)
     merges, depth = np.empty((size - 1, 4)), 0
     for steps in blocks(size - 1, _STEPS_AT_ONCE // size):
@@ -31,7 +34,7 @@ def weighted_linkage(condensed: Floats, weights: Floats, method: str) -> Floats:
         if method == "centroid":
             merging.merge_centroids(pairs, clusters, span, links, bounds, merges)
         else:
-            depth = merging.merge_mutual(pairs, clusters, rule, span, links, depth, merges)
+            depth = merging.merge_by_chain(pairs, clusters, rule, span, links, depth, merges)
     if method != "centroid":
         merges = _by_height(merges)
     if method != "average":
@@ -41,7 +44,7 @@ def weighted_linkage(condensed: Floats, weights: Floats, method: str) -> Floats:
 
 
 def _by_height(merges: Floats) -> Floats:
-    """Sort the merges, and rename the clusters, which are named after the merge that made them."""
+    """The merges sorted by height, with the clusters renumbered to match the new order."""
     order, leaves = merges[:, 2].argsort(stable=True), len(merges) + 1
     names = np.append(np.arange(leaves), leaves + order.argsort())
     merges[:, :2] = names[merges[:, :2].astype(int)]

@@ -1,4 +1,4 @@
-"""The back end: where a table's rows lie, and how a computation reaches all of them."""
+"""The back end: where a table's rows are stored, and how a computation reaches all of them."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -14,9 +14,9 @@ Total = Callable[[Callable[[Rows, Floats], Any]], Any]
 
 
 class Backend:
-    """The back end of a table in memory, whose rows are all at hand.
+    """The back end of a table that is wholly in memory.
 
-    Its one subclass is `DaskBackend`, for which the rows at hand are only a sample. Code that
+    Its one subclass is `DaskBackend`, which holds only a sample of the rows in memory. Code that
     reaches the rows through these methods runs on both without knowing which it has.
     """
 
@@ -28,18 +28,19 @@ class Backend:
         at_hand: tuple[Any, ...],
         prepare: Callable[..., tuple[Any, ...]] | None = None,
     ) -> Any:
-        """The sum of `function` over all parts of the table. In memory, `at_hand` is the only one.
+        """The sum of `function` over all parts of the table. In memory there is only one part.
 
-        `prepare` turns the cells and weights of another part into arguments like `at_hand`.
+        `at_hand` are the arguments for the rows in memory. `prepare` turns the cells and weights of
+        any other part into such arguments.
         """
         return function(*at_hand)
 
     def partition(self, rows: Rows, weights: Floats, k: int, total: Total) -> Partition:
-        """An empty partition of the whole table into k clusters, given the rows at hand."""
+        """An empty partition of the whole table into k clusters, given the rows in memory."""
         return Partition(rows, weights, k)
 
     def finish(self, solution: Solution, carry_on: Callable[[Solution], Solution]) -> Solution:
-        """A solution for the whole table, from one for the rows at hand."""
+        """A solution for the whole table, from one for the rows in memory."""
         return solution
 
     def within_part(self, workers: Workers) -> Workers:
@@ -47,7 +48,7 @@ class Backend:
         return workers
 
     def require_all_rows(self, who: str, remedy: str) -> None:
-        """Refuse work that needs all rows together, unless they are at hand."""
+        """Refuse work that needs all rows together, unless they are in memory."""
 
 
 IN_MEMORY = Backend()

@@ -1,4 +1,4 @@
-"""Contingency tables of every pair of columns, and what is read straight off them."""
+"""Contingency tables of every pair of columns, and the concordance computed from them."""
 
 import math
 
@@ -12,7 +12,7 @@ from mixdist.workers import Workers
 
 
 def count_pairs(rows: Rows, weights: Floats, workers: Workers) -> Floats:
-    """The weight of the rows that hold each two levels, with all columns' levels end to end."""
+    """The weighted Burt matrix (L, L) of all two-way tables, where L is the sum of `n_levels`."""
     from mixdist.engine.kernels import contingency
 
     levels = int(rows.n_levels.sum())
@@ -21,6 +21,7 @@ def count_pairs(rows: Rows, weights: Floats, workers: Workers) -> Floats:
         f"Counting every pair of {levels:,} levels",
         'Group rare levels, use fewer columns, or use a measure such as "hamming" or "gower".',
     )
+    # The table of two fused groups has up to limit^2 cells, which should be far fewer than rows.
     limit = min(math.isqrt(len(rows)) // 6, 200)
     fused = Fused.of(rows.codes, rows.radices, rows.slots, plan_groups(rows.radices, limit))
     is_level = np.ones(rows.slots[-1], dtype=bool)
@@ -44,10 +45,10 @@ def count_pairs(rows: Rows, weights: Floats, workers: Workers) -> Floats:
 
 
 def net_concordance(joint: Floats, n_levels: Ints, signed: Bools, workers: Workers) -> Floats:
-    """For each two columns, the sum of the absolute 2 by 2 determinants of their table.
+    """For each two columns, the sum (p_cat, p_cat) of their table's absolute 2 by 2 determinants.
 
-    Where both columns are `signed` it is the absolute value of the sum instead: concordant
-    less discordant pairs of rows.
+    `joint` is from `count_pairs`. Where both columns are `signed` (p_cat,), the result is the
+    absolute value of the sum instead: concordant minus discordant pairs of rows.
     """
     from mixdist.engine.kernels import contingency
 
@@ -55,8 +56,8 @@ def net_concordance(joint: Floats, n_levels: Ints, signed: Bools, workers: Worke
     net = np.zeros((len(n_levels), len(n_levels)))
 
     def against_others(column: int) -> None:
-        work = np.empty((5, n_levels.max()))
-        contingency.net_concordance(joint, starts, signed, column, work, net)
+        scratch = np.empty((5, n_levels.max()))
+        contingency.net_concordance(joint, starts, signed, column, scratch, net)
 
     workers.map(against_others, range(len(n_levels)), work=joint.size * 5, title="Relating columns")
     return net

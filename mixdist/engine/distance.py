@@ -10,19 +10,26 @@ import numpy as np
 
 from mixdist.arrays import Floats, Ints, blocks, to_single
 from mixdist.engine.costs import Costs
+from mixdist.engine.layout import condensed_places
 from mixdist.engine.rows import Rows
 from mixdist.limits import require_memory, require_time
 from mixdist.stats.sample_sizes import MEAN_DISTANCE_ROWS
 from mixdist.stats.sampling import pps_sample
 from mixdist.workers import Workers, interruptible
 
-STRIP = 256  # rows that are compared with all others at once
+STRIP = 256  # the rows of a *strip*, which are compared with all others at once
 _CELLS_AT_ONCE = 2**20
 _REMEDY = "Use fewer rows, or fit() and neighbors(), which need no such matrix."
 
+# Some rows of a scanned set, and their distances (rows, strip) to one strip of the other set.
+Blocks = Iterator[tuple[slice, Floats]]
+
 
 class Distance(ABC):
-    """A symmetric distance between rows: NaN where two rows share no column."""
+    """A symmetric distance between encoded rows. It is NaN if they share no observed column.
+
+    A subclass defines `fill`. Matrices, condensed vectors and blockwise scans are built on it.
+    """
 
     @property
     def skips_columns(self) -> bool:
@@ -31,18 +38,21 @@ class Distance(ABC):
 
     @abstractmethod
     def fill(self, a: Rows, b: Rows, out: Floats, places: Ints, diagonal: int) -> None:
-        """Set `out[places[i] + j]`, for each row i that has a place and j from `i + diagonal`."""
+        """Set `out[places[i] + j]` to the distance between `a[i]` and `b[j]`. `out` is flat.
+
+        i runs over `places`, and j from `i + diagonal`, or from 0 if that is negative.
+        """
 
     def plain_sum(self, rows: Rows) -> "Distance | None":
-        """This distance as a LookupDistance, if between these rows its bottom is constant."""
+        """This distance as a LookupDistance whose denominator is constant on `rows`, or None."""
         return None
 
     def parts(self, a: Rows, b: Rows) -> Floats | None:
-        """What each column adds between two single rows, in proportion, if that can be said."""
+        """Values (p,) proportional to each column's term between two single rows, or None."""
         return None
 
     def block(self, a: Rows, b: Rows) -> Floats:
-        """The distance from each row of `a` to each of `b`, on the calling thread."""
+        """The distances (len(a), len(b)), computed on the calling thread without limit checks."""
         out = np.empty((len(a), len(b)))
         for strip in blocks(len(b), STRIP):
             places = np.arange(len(a)) * len(b) + strip.start
@@ -50,63 +60,49 @@ class Distance(ABC):
         return out
 
     def between(self, a: Rows, b: Rows, workers: Workers) -> Floats:
-        """The distance from each row of `a` to each of `b`."""
+        """The distances (len(a), len(b)), computed on all threads."""
         require_memory(len(a) * len(b), f"{len(a):,} by {len(b):,} distances", _REMEDY)
         if len(a) < STRIP < len(b):
             return np.ascontiguousarray(self.between(b, a, workers).T)
         work = self._work(len(a) * len(b), a)
         out = np.empty((len(a), len(b)))
         if out.size > 2**25:  # or the first strip alone would wait for every page of memory
-            workers.map(
-                lambda lines: out[lines, ::512].fill(0), blocks(len(a), STRIP), work=out.size
-            )
+            strips = blocks(len(a), STRIP)
+            workers.map(lambda strip: out[strip, ::512].fill(0), strips, work=out.size)
         places = np.arange(len(a)) * len(b)
-        workers.map(
-            lambda strip: self.fill(
-                a, b.take(strip), out.reshape(-1), places + strip.start, -len(a)
-            ),
-            blocks(len(b), STRIP),
-            work=work,
-            title="Distances",
-        )
+
+        def fill(strip: slice) -> None:
+            self.fill(a, b.take(strip), out.reshape(-1), places + strip.start, -len(a))
+
+        workers.map(fill, blocks(len(b), STRIP), work=work, title="Distances")
         return out
 
     def condensed(self, rows: Rows, workers: Workers) -> Floats:
-        """The distance between each two rows, in the order of SciPy's `pdist`."""
+        """The distances (n (n - 1) / 2,) between all rows, in the order of SciPy's `pdist`."""
         n = len(rows)
         require_memory(n * (n - 1) / 2, f"The distances between {n:,} rows", _REMEDY)
         work = self._work(n * (n - 1) // 2, rows)
         out = np.empty(n * (n - 1) // 2)
-        line = np.arange(n)
-        places = line * n - line * (line + 3) // 2 - 1
-        workers.map(
-            lambda strip: self.fill(
-                rows, rows.take(strip), out, places[: strip.stop] + strip.start, 1 - strip.start
-            ),
-            blocks(n, STRIP),
-            work=work,
-            title="Distances",
-        )
+        places = condensed_places(n)
+
+        def fill(strip: slice) -> None:
+            own = places[: strip.stop] + strip.start
+            self.fill(rows, rows.take(strip), out, own, 1 - strip.start)
+
+        workers.map(fill, blocks(n, STRIP), work=work, title="Distances")
         return out
 
     def scan(
-        self,
-        a: Rows,
-        b: Rows,
-        read: Callable[[slice, Iterator[tuple[slice, Floats]]], None],
-        workers: Workers,
+        self, a: Rows, b: Rows, read: Callable[[slice, Blocks], None], workers: Workers
     ) -> None:
-        """For each strip of `a`, let `read` go through `b` by blocks that stay in cache.
-
-        A block is some lines of `b`, and their distances to the strip.
-        """
+        """Call `read` for each strip of `a`, with its distances to `b` in cache-sized blocks."""
         work = self._work(len(a) * len(b), a)
         size = _CELLS_AT_ONCE // min(max(len(a), 8), STRIP)
-        chunks = [(lines, b.take(lines)) for lines in blocks(len(b), size)]
+        chunks = [(block, b.take(block)) for block in blocks(len(b), size)]
 
         def read_strip(strip: slice) -> None:
             rows = a.take(strip)
-            read(strip, ((lines, self.block(part, rows)) for lines, part in interruptible(chunks)))
+            read(strip, ((block, self.block(part, rows)) for block, part in interruptible(chunks)))
 
         workers.map(read_strip, blocks(len(a), STRIP), work=work, title="Comparing rows")
 
@@ -130,21 +126,24 @@ class Distance(ABC):
         return work
 
     def never_nan(self, rows: Rows, weights: Floats) -> "Distance":
-        """The same, but with the mean over `rows` for two rows that share no column."""
+        """This distance, with its mean over `rows` in place of NaN."""
         sample, weights = pps_sample(weights, MEAN_DISTANCE_ROWS, np.random.default_rng(0))
         return NeverNan(self, partial(self.mean, rows.take(sample), weights))
 
 
 @dataclass(frozen=True, eq=False)
 class NeverNan(Distance):
-    """A distance with `fallback` for NaN. Most tables never need it, so it waits until one does."""
+    """A distance that gives `fallback` in place of NaN, for two rows that share no column.
+
+    The fallback is computed on first use, since most tables never need it.
+    """
 
     distance: Distance
     find_fallback: Callable[[], float]
 
     @classmethod
     def given(cls, distance: Distance, fallback: float) -> "NeverNan":
-        """With a fallback that is already known."""
+        """A NeverNan whose fallback is already known."""
         return cls(distance, partial(float, fallback))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -164,16 +163,18 @@ class NeverNan(Distance):
     def fill(self, a: Rows, b: Rows, out: Floats, places: Ints, diagonal: int) -> None:
         self.distance.fill(a, b, out, places, diagonal)
         if self.distance.skips_columns or (a.has_missing | b.has_missing).all():
-            from mixdist.engine.kernels import pricing
+            from mixdist.engine.kernels import lookups
 
-            span = (len(places), len(b), diagonal)
-            if pricing.replace_nan(span, places, np.nan, out):
-                pricing.replace_nan(span, places, self.fallback, out)
+            if lookups.replace_nan((len(b), diagonal), places, np.nan, out):  # this only counts
+                lookups.replace_nan((len(b), diagonal), places, self.fallback, out)
 
 
 @dataclass(frozen=True, eq=False)
 class DistanceCosts(Costs):
-    """The distance to each of k rows, perhaps `rounded` to single precision to settle ties."""
+    """Costs that are the distances to k `centers`.
+
+    If `rounded`, they are rounded to single precision, so that rounding error cannot break a tie.
+    """
 
     distance: Distance
     centers: Rows
@@ -190,11 +191,11 @@ class DistanceCosts(Costs):
 
 @dataclass(frozen=True, eq=False)
 class MemberCosts(Costs):
-    """The distance to each cluster's nearest member. `members` are sorted by cluster."""
+    """Costs that are the distances to each cluster's nearest member."""
 
     distance: Distance
-    members: Rows
-    starts: Ints
+    members: Rows  # sorted by cluster
+    starts: Ints  # (k + 1,): each cluster's first member, then their number
 
     @property
     def k(self) -> int:
@@ -204,9 +205,9 @@ class MemberCosts(Costs):
         nearest = np.full((self.k, len(rows)), np.inf)
         labels = np.repeat(np.arange(self.k), np.diff(self.starts))
 
-        def read(strip: slice, distances_by_block: Iterator[tuple[slice, Floats]]) -> None:
-            for lines, distances in distances_by_block:
-                clusters, firsts = np.unique(labels[lines], return_index=True)
+        def read(strip: slice, by_block: Blocks) -> None:
+            for block, distances in by_block:
+                clusters, firsts = np.unique(labels[block], return_index=True)
                 for j, part in zip(clusters, np.split(distances, firsts[1:]), strict=True):
                     np.minimum(nearest[j, strip], part.min(axis=0), out=nearest[j, strip])
 

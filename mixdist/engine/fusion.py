@@ -1,4 +1,4 @@
-"""Fuse neighbouring columns into one code, so that a row costs a fraction of the lookups."""
+"""Fusion of adjacent categorical columns into one code, so that a row needs fewer lookups."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -10,7 +10,7 @@ from mixdist.engine.layout import aligned_zeros, padded
 
 
 def plan_groups(radices: Ints, limit: int) -> tuple[int, ...]:
-    """How many columns to put in each group, for at most `limit` combinations in any."""
+    """The number of columns in each group, so that no fusion exceeds `limit` combinations."""
     return _plan(tuple(radices.tolist()), limit)
 
 
@@ -29,17 +29,21 @@ def _plan(radices: tuple[int, ...], limit: int) -> tuple[int, ...]:
 
 @dataclass(frozen=True, eq=False)
 class Fused:
-    """`codes` (groups by rows). In a fused table, group g has the *lines* from `starts[g]`."""
+    """Level codes in which each group of adjacent columns is one mixed-radix number.
 
-    codes: Ints
-    starts: Ints
-    radices: Ints
-    slots: Ints
-    firsts: Ints  # each group's first column, and the number of columns
+    A lookup table "by line" has one *line* for each fused code of each group: row i uses the line
+    `starts[g] + codes[g, i]` for group g.
+    """
+
+    codes: Ints  # (n_groups, n)
+    starts: Ints  # (n_groups + 1,): each group's first line, then n_lines
+    radices: Ints  # (p_cat,), as in Rows
+    slots: Ints  # (p_cat + 1,), as in Rows
+    firsts: Ints  # (n_groups + 1,): each group's first column, then p_cat
 
     @classmethod
     def of(cls, codes: Ints, radices: Ints, slots: Ints, groups: tuple[int, ...]) -> "Fused":
-        """Fuse `codes`, with the first column of a group as its most significant digit."""
+        """Fuse `codes` (p_cat, n). The first column of a group is its most significant digit."""
         firsts = starts_of(list(groups))
         if len(groups) == len(codes):
             return cls(codes, starts_of(radices), radices, slots, firsts)
@@ -53,21 +57,20 @@ class Fused:
 
     @property
     def lines(self) -> int:
-        """The length of a fused table."""
+        """The length of a table by line, n_lines."""
         return int(self.starts[-1])
 
     @cached_property
     def members(self) -> Ints:
-        """For each line, the slots that it stands for, then -1."""
+        """The slots that each line combines, padded with -1: (n_lines, longest group)."""
         group = np.repeat(np.arange(len(self.codes)), np.diff(self.starts))
         rest = np.arange(self.lines) - self.starts[group]
         members = np.empty((self.lines, np.diff(self.firsts).max(initial=0)), dtype=np.int64)
         for digit in range(members.shape[1]):
             column = self.firsts[group + 1] - 1 - digit
             rest, level = np.divmod(rest, self.radices[column])
-            members[:, digit] = np.where(
-                column >= self.firsts[group], self.slots[column] + level, -1
-            )
+            in_group = column >= self.firsts[group]
+            members[:, digit] = np.where(in_group, self.slots[column] + level, -1)
         return members
 
     @cached_property
@@ -77,7 +80,7 @@ class Fused:
         return np.ascontiguousarray(lines), self.members[lines, digits]
 
     def broadcast(self, by_slot: Floats) -> Floats:
-        """Turn a table by slot into a padded one by line, adding up each line's slots."""
+        """The table (n_lines, k_pad) that sums `by_slot` (n_slots, k) over each line's slots."""
         from mixdist.engine.kernels import tallying
 
         lines, slots = self._links
@@ -86,7 +89,7 @@ class Fused:
         return by_line
 
     def collect(self, by_line: Floats) -> Floats:
-        """Turn padded counts by line into padded counts by slot."""
+        """The sums (n_slots, k_pad) of `by_line` (n_lines, k_pad) over each slot's lines."""
         from mixdist.engine.kernels import tallying
 
         lines, slots = self._links

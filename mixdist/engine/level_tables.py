@@ -1,4 +1,4 @@
-"""The level tables of all categorical columns, used together."""
+"""The level tables of all categorical columns, with lookups and products over all at once."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
@@ -12,7 +12,7 @@ _PACK = 128  # slots of small tables that are multiplied as one matrix
 
 
 def common_entry(table: Floats) -> float | None:
-    """The distance between any two different levels, if it is the same for all."""
+    """The value of every off-diagonal entry of a square `table`, or None if they differ."""
     common = table[0, -1]
     if len(table) < 2 or (table[0, 1:] != common).any():
         return None
@@ -21,15 +21,18 @@ def common_entry(table: Floats) -> float | None:
 
 
 def lies_on_a_line(table: Floats) -> bool:
-    """Whether the table is the differences between the levels' distances from the first."""
-    first, slack = table[0], 1e-10 * table[0].max()
-    if np.abs(table[-1] - np.abs(first - first[-1])).max() > slack:  # a glance spares most tables
+    """Whether `table[a, b]` is |x[a] - x[b]|, where x are the distances from the first level."""
+    first, slack = table[0], 1e-10 * table[0].max()  # allows for rounding only
+    if np.abs(table[-1] - np.abs(first - first[-1])).max() > slack:  # a quick test that most fail
         return False
     return bool(np.abs(table - np.abs(first[:, None] - first)).max() <= slack)
 
 
 class LevelTables:
-    """One symmetric table for each column, addressed by slot. A gap's entries are 0."""
+    """One symmetric matrix (n_levels, n_levels) for each categorical column, addressed by slot.
+
+    Slots are numbered as in `Rows`. Every entry that involves a missing value is 0.
+    """
 
     def __init__(self, tables: Sequence[Floats]) -> None:
         self.tables = list(tables)
@@ -41,18 +44,18 @@ class LevelTables:
         return LevelTables, (self.tables,)
 
     def against(self, codes: Ints) -> Floats:
-        """Slots by rows: each level's entry against the level that each row of `codes` has."""
-        if self.n_levels.max(initial=0) > 4 * _PACK:  # whole lines of large tables, without a copy
+        """The entries (n_slots, m) between each slot and each row's level in `codes` (p_cat, m)."""
+        if self.n_levels.max(initial=0) > 4 * _PACK:  # `flat` would copy these large tables
             by_slot = np.zeros((self.slots[-1], codes.shape[1]))
-            for table, line, first in zip(self.tables, codes, self.slots[:-1], strict=True):
-                known = line != len(table)
-                by_slot[first : first + len(table), known] = table[line[known]].T
+            for table, column, first in zip(self.tables, codes, self.slots[:-1], strict=True):
+                observed = column != len(table)
+                by_slot[first : first + len(table), observed] = table[column[observed]].T
             return by_slot
-        flat, line_starts = self.flat
-        return flat.take(line_starts[:, None] + codes[self.column_of_slot])
+        flat, offsets = self.flat
+        return flat.take(offsets[:, None] + codes[self.column_of_slot])
 
     def times(self, by_slot: Floats) -> Floats:
-        """Slots by clusters: each column's table times that column's part of `by_slot`."""
+        """The product (n_slots, k) of the block-diagonal matrix of tables with `by_slot`."""
         product = np.zeros(by_slot.shape)
         for part, multiply in self._packs:
             product[part] = multiply(by_slot[part])
@@ -60,15 +63,16 @@ class LevelTables:
 
     @cached_property
     def flat(self) -> tuple[Floats, Ints]:
-        """All entries in one array, and where each slot's line starts in it."""
-        line_starts = starts_of((self.n_levels + 1)[self.column_of_slot])
-        flat = np.zeros(line_starts[-1])
+        """All entries in one vector, and the offsets (n_slots,) of each slot's entries in it."""
+        offsets = starts_of((self.n_levels + 1)[self.column_of_slot])
+        flat = np.zeros(offsets[-1])
         for table, first, stop in zip(self.tables, self.slots[:-1], self.slots[1:], strict=True):
-            flat[line_starts[first] : line_starts[stop]].reshape(stop - first, -1)[:-1, :-1] = table
-        return flat, line_starts[:-1]
+            flat[offsets[first] : offsets[stop]].reshape(stop - first, -1)[:-1, :-1] = table
+        return flat, offsets[:-1]
 
     @cached_property
     def _packs(self) -> list[tuple[slice, Callable[[Floats], Floats]]]:
+        """The diagonal blocks of `times`: each one's slots, and a function to multiply by it."""
         packs, first = [], 0
         while first < len(self.tables):
             start = self.slots[first]
@@ -85,7 +89,7 @@ class LevelTables:
 
 
 def _multiplier(table: Floats) -> Callable[[Floats], Floats]:
-    """The product with a table, in linear time for the two shapes that large ones mostly have."""
+    """A function that multiplies by `table`, in linear time for large Hamming or ordinal ones."""
     if len(table) > _PACK and (common := common_entry(table)) is not None:
         own = table.diagonal()[:, None] - common
         return lambda by_level: common * by_level.sum(axis=0) + own * by_level
@@ -94,6 +98,7 @@ def _multiplier(table: Floats) -> Callable[[Floats], Floats]:
     return partial(np.matmul, table)
 
 
-def _along_a_line(places: Floats, by_level: Floats) -> Floats:
-    weights, sums = by_level.cumsum(axis=0), (places * by_level).cumsum(axis=0)
-    return np.asarray(np.maximum(places * (2 * weights - weights[-1]) - 2 * sums + sums[-1], 0))
+def _along_a_line(x: Floats, by_level: Floats) -> Floats:
+    """The product of |x[a] - x[b]| with `by_level` (n_levels, k), for rising x (n_levels, 1)."""
+    weights, sums = by_level.cumsum(axis=0), (x * by_level).cumsum(axis=0)
+    return np.asarray(np.maximum(x * (2 * weights - weights[-1]) - 2 * sums + sums[-1], 0))

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,29 +10,27 @@ from mixdist.arrays import Floats, Ints
 from mixdist.engine.costs import LookupCosts
 from mixdist.engine.distance import Distance
 from mixdist.engine.fusion import plan_groups
+from mixdist.engine.kernels import CostArrays, RowArrays
 from mixdist.engine.layout import aligned_zeros
 from mixdist.engine.level_tables import LevelTables
 from mixdist.engine.rows import Rows
-
-if TYPE_CHECKING:
-    from mixdist.engine.kernels.pricing import CostArrays, RowArrays
 
 _COMBINATIONS = 40  # the fused tables of one strip should stay in cache
 
 
 @dataclass(frozen=True, eq=False)
 class LookupDistance(Distance):
-    """`scale * sum(top) / sum(bottom)` over the columns that both rows have, at most `ceiling`.
+    """The distance `scale * sum(top) / sum(bottom)` over the columns that both rows have.
 
-    A categorical column's top is an entry of its table in `tops`. A numeric column's is its
-    slope times the absolute difference; under `root` the difference is squared, and the root
-    of the whole is taken. `bottoms` has a constant or a table for each column, the categorical
-    ones first.
+    Top and bottom are a column's terms in the numerator and denominator. A categorical column's top
+    is an entry of its level table, and a numeric column's is its slope times the absolute
+    difference. The ratio is capped at `ceiling`. Under `root`, numeric differences are squared and
+    the square root of the capped ratio is taken.
     """
 
     tops: LevelTables
-    slopes: Floats
-    bottoms: Sequence[float | Floats]
+    slopes: Floats  # (p_num,)
+    bottoms: Sequence[float | Floats]  # for each of the p columns, a constant or a level table
     scale: float = 1.0
     root: bool = False
     ceiling: float = np.inf
@@ -44,7 +41,7 @@ class LookupDistance(Distance):
 
     @property
     def factor(self) -> float:
-        """What the sum of tops is multiplied by, where it is a plain sum."""
+        """`scale / sum(bottom)`: what multiplies the sum of tops in a plain sum."""
         return float(self.scale / np.sum(np.array(self.bottoms)))
 
     def plain_sum(self, rows: Rows) -> "LookupDistance | None":
@@ -52,31 +49,27 @@ class LookupDistance(Distance):
 
     def parts(self, a: Rows, b: Rows) -> Floats:
         levels = self.tops.against(b.codes)[a.slots[:-1] + a.codes[:, 0], 0]
-        gaps = np.nan_to_num(np.abs(a.values - b.values)[:, 0])
-        return np.append(levels, self.slopes * (gaps**2 if self.root else gaps))
+        differences = np.nan_to_num(np.abs(a.values - b.values)[:, 0])
+        return np.append(levels, self.slopes * (differences**2 if self.root else differences))
 
     def fill(self, a: Rows, b: Rows, out: Floats, places: Ints, diagonal: int) -> None:
-        from mixdist.engine.kernels import pricing
+        from mixdist.engine.kernels import lookups
 
-        pricing.fill_ratios(
+        lookups.fill_ratios(
             self.top_arrays(a, b),
             self._bottom_arrays(a, b),
             (float(self.scale), float(self.ceiling), self.root),
-            (0, len(places), len(b), diagonal),
+            (len(b), diagonal),
             places,
             aligned_zeros(2, len(b)),
             out,
         )
 
-    def top_arrays(self, a: Rows, b: Rows) -> tuple["RowArrays", "CostArrays"]:
-        """Each row of `b` is priced as a cluster would be, so the inner loop adds plain vectors."""
+    def top_arrays(self, a: Rows, b: Rows) -> tuple[RowArrays, CostArrays]:
+        """The numerators as kernel arrays, with each row of `b` in the role of a cluster."""
         absent = np.isnan(b.values)
-        tops = LookupCosts(
-            self.tops.against(b.codes),
-            np.where(absent, 0, b.values),
-            np.where(absent, 0, self.slopes[:, None]),
-            self.root,
-        )
+        centers, scales = np.where(absent, 0, b.values), np.where(absent, 0, self.slopes[:, None])
+        tops = LookupCosts(self.tops.against(b.codes), centers, scales, self.root)
         return tops.arrays(a, a.fused(self._groups))
 
     @cached_property
@@ -86,7 +79,7 @@ class LookupDistance(Distance):
 
     @cached_property
     def _summable(self) -> list[float | Floats]:
-        """The bottoms, rounded so that their sums are exact however a batch's gaps group them."""
+        """The bottoms, rounded so that their sums are exact in any order of addition."""
         step = 2 * np.spacing(sum(float(np.abs(each).max(initial=0)) for each in self.bottoms))
         # One that is positive stays so, or a pair with no other would be infinitely far apart.
         return [np.maximum(np.rint(each / step), each > 0) * step for each in self.bottoms]
@@ -95,27 +88,22 @@ class LookupDistance(Distance):
     def _bottom_tables(self) -> LevelTables | None:
         if all(isinstance(bottom, float) for bottom in self.bottoms):
             return None
-        return LevelTables(
-            [
-                np.broadcast_to(bottom, (size, size))
-                for bottom, size in zip(self.bottoms, self.tops.n_levels, strict=False)
-            ]
-        )
+        categorical = zip(self.bottoms, self.tops.n_levels, strict=False)
+        return LevelTables([np.broadcast_to(bottom, (n, n)) for bottom, n in categorical])
 
-    def _bottom_arrays(self, a: Rows, b: Rows) -> tuple["RowArrays", "CostArrays"]:
-        """A constant bottom needs a lookup only where `a` has gaps, and only of presence."""
+    def _bottom_arrays(self, a: Rows, b: Rows) -> tuple[RowArrays, CostArrays]:
+        """The denominators as kernel arrays. A constant needs a lookup only if `a` may lack it."""
         tables = self._bottom_tables
         first = 0 if tables is None else len(a.codes)
-        shares = np.array(self._summable[first:])[:, None] * b.presence[first:]
+        constants = np.array(self._summable[first:])[:, None] * b.presence[first:]
         varies = a.has_missing[first:]
-        by_presence = np.zeros((2 * np.count_nonzero(varies), len(b)))
-        by_presence[::2] = shares[varies]
-        by_slot = (
-            by_presence if tables is None else np.vstack([tables.against(b.codes), by_presence])
-        )
+        by_slot = np.zeros((2 * np.count_nonzero(varies), len(b)))  # two slots: observed, missing
+        by_slot[::2] = constants[varies]
+        if tables is not None:
+            by_slot = np.vstack([tables.against(b.codes), by_slot])
         rows = a.with_missing_marked(first)
         nothing = np.zeros((0, len(b)))
-        costs = LookupCosts(by_slot, nothing, nothing, base=shares[~varies].sum(axis=0))
+        costs = LookupCosts(by_slot, nothing, nothing, base=constants[~varies].sum(axis=0))
         # Tables may span more digits than rounding would keep, so they are grouped as the tops are.
         fixed = self._groups + (1,) * int(varies.sum())
         groups = fixed if first else plan_groups(rows.radices, _COMBINATIONS)

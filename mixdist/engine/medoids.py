@@ -1,66 +1,70 @@
-"""The row of each cluster that is nearest to the others."""
-
-from collections.abc import Iterator
+"""Medoids: which rows may serve as one, and which row is each cluster's."""
 
 import numpy as np
 
 from mixdist.arrays import Bools, Floats, Ints, argmin, blocks, members_of
-from mixdist.engine.distance import Distance
+from mixdist.engine.distance import Blocks, Distance
 from mixdist.engine.distinct import distinct_rows
 from mixdist.engine.rows import Rows
 from mixdist.stats.sample_sizes import MEDOID_ROWS, MISSING_PATTERN_ROWS
 from mixdist.stats.sampling import pps_sample
 from mixdist.workers import Workers
 
-_FEW_MISSING = 0.2  # past this share of cells, thin medoids lose much of the clusters
+_FEW_MISSING = 0.2  # with more cells missing, only nearly complete medoids give good clusters
 
 
-def well_filled(rows: Rows, weights: Floats, at_least: int = 1) -> Ints:
-    """The rows that PAM may take as medoids.
+def medoid_candidates(rows: Rows, weights: Floats, at_least: int = 1) -> Ints:
+    """The positions of the rows that PAM may take as medoids, at least `at_least` of them.
 
-    Skipping gaps makes a thin row look central, though it says little of its cluster. With few
-    gaps the harm is modest, so all rows serve, as in R, but the nearly empty: those with a
-    third of the usual values or fewer. With many gaps, or many such rows, only the fullest serve.
+    Pairwise deletion makes a row with few observed values look central, though it says little of
+    its cluster. Excluding rows raises the objective, so with few missing values all rows serve, as
+    in R, but the nearly empty: those with at most a third of the usual number of values. With many
+    missing values, or many such rows, only the most complete serve.
     """
-    filled, shares = rows.presence.sum(axis=0), weights / weights.sum()
-    bare = 3 * filled <= _usual(filled, shares)
-    many_missing = np.einsum("i,i", filled, shares) < (1 - _FEW_MISSING) * rows.width
-    if many_missing or _is_group(bare, shares) or len(rows) - bare.sum() < at_least:
-        return _fullest(rows, weights, at_least)
-    return np.flatnonzero(~bare)
+    n_observed, shares = rows.presence.sum(axis=0), weights / weights.sum()
+    sparse = 3 * n_observed <= _usual(n_observed, shares)
+    many_missing = np.einsum("i,i", n_observed, shares) < (1 - _FEW_MISSING) * rows.width
+    if many_missing or _is_group(sparse, shares) or len(rows) - sparse.sum() < at_least:
+        return _most_complete(rows, weights, at_least)
+    return np.flatnonzero(~sparse)
 
 
-def _usual(filled: Ints, shares: Floats) -> int:
-    """The upper quartile of the number of values in a row."""
-    return int(np.bincount(filled, shares).cumsum().searchsorted(0.75))
+def _usual(n_observed: Ints, shares: Floats) -> int:
+    """The weighted upper quartile of the number of observed values in a row."""
+    return int(np.bincount(n_observed, shares).cumsum().searchsorted(0.75))
 
 
 def _is_group(marked: Bools, shares: Floats) -> Bools:
-    """Whether the marked rows are more than strays: a twentieth of the weight, and five rows."""
+    """Whether the `marked` rows (..., n) could be a cluster: 5% of the weight, and five rows.
+
+    Lower bounds would protect smaller groups, but take more stray rows for a group.
+    """
     weight = np.einsum("...j,j", marked, shares)
     return np.asarray((weight >= 0.05) & (marked.sum(axis=-1) >= 5))
 
 
-def _fullest(rows: Rows, weights: Floats, at_least: int = 1) -> Ints:
-    """The best filled quarter of the rows, and those whose gaps may be by design.
+def _most_complete(rows: Rows, weights: Floats, at_least: int = 1) -> Ints:
+    """The positions of the most complete quarter of rows, and of rows incomplete by design.
 
-    The latter, as when a block of questions was skipped, need over a quarter as many values.
+    The latter, as when a group skipped a block of questions, need over a quarter as many values as
+    the former. That keeps out respondents who broke off after the first few questions.
     """
     if not rows.has_missing.any():
         return np.arange(len(rows))
     presence, shares = rows.presence, weights / weights.sum()
-    filled = presence.sum(axis=0)
-    needed = min(_usual(filled, shares), np.sort(filled)[-at_least])
+    n_observed = presence.sum(axis=0)
+    needed = min(_usual(n_observed, shares), np.sort(n_observed)[-at_least])
     firsts, pattern = distinct_rows(rows.with_missing_marked(0))
     by_design = _by_design(presence[:, firsts], presence, shares)[pattern]
-    return np.flatnonzero((filled >= needed) | (by_design & (4 * filled > needed)))
+    return np.flatnonzero((n_observed >= needed) | (by_design & (4 * n_observed > needed)))
 
 
 def _by_design(patterns: Bools, presence: Bools, shares: Floats) -> Bools:
-    """Which patterns of gaps have too many followers to be chance.
+    """Which missingness `patterns` (p, n_patterns) are too common in `presence` (p, n) for chance.
 
-    A follower lacks all that the pattern lacks. It may have stray gaps of its own besides, in up
-    to half of the other columns.
+    A row follows a pattern if it lacks all that the pattern lacks, and has at least half as many
+    values: exact matching would miss groups that also have stray missing values. The followers must
+    be twice as common as under independence. A lower factor would admit more chance patterns.
     """
     rates = (presence * shares).sum(axis=1, keepdims=True)
     by_chance = np.where(patterns, 1, 1 - rates).prod(axis=0)
@@ -75,29 +79,26 @@ def _by_design(patterns: Bools, presence: Bools, shares: Floats) -> Bools:
     return found
 
 
-def distance_totals(
-    distance: Distance, rows: Rows, among: Rows, weights: Floats, workers: Workers
-) -> Floats:
-    """For each of `rows`, the weighted sum of its distances to `among`."""
-    totals = np.zeros(len(rows))
+def _medoid(distance: Distance, rows: Rows, weights: Floats, workers: Workers) -> int:
+    """The position of the candidate with the least weighted sum of distances to all `rows`."""
+    candidates = _most_complete(rows, weights)
+    totals = np.zeros(len(candidates))
 
-    def read(strip: slice, distances_by_block: Iterator[tuple[slice, Floats]]) -> None:
-        for lines, distances in distances_by_block:
-            totals[strip] += weights[lines] @ distances
+    def read(strip: slice, by_block: Blocks) -> None:
+        for block, distances in by_block:
+            totals[strip] += weights[block] @ distances
 
-    distance.scan(rows, among, read, workers)
-    return totals
+    distance.scan(rows.take(candidates), rows, read, workers)
+    return int(candidates[argmin(totals)])
 
 
 def find_medoids(
     distance: Distance, rows: Rows, weights: Floats, labels: Ints, k: int, workers: Workers
 ) -> Ints:
-    """The position of each cluster's medoid."""
+    """The position (k,) of each cluster's medoid, found in a sample if the cluster is large."""
     medoids = []
     for members in members_of(labels, k):
-        sample, standing = pps_sample(weights[members], MEDOID_ROWS, np.random.default_rng(0))
-        among = rows.take(members[sample])
-        candidates = _fullest(among, standing)
-        totals = distance_totals(distance, among.take(candidates), among, standing, workers)
-        medoids.append(members[sample[candidates[argmin(totals)]]])
+        sample, reweighted = pps_sample(weights[members], MEDOID_ROWS, np.random.default_rng(0))
+        chosen = members[sample]
+        medoids.append(chosen[_medoid(distance, rows.take(chosen), reweighted, workers)])
     return np.array(medoids)

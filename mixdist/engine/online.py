@@ -1,4 +1,4 @@
-"""Sweeps that move one row at a time, and update the clusters at once."""
+"""Online passes over the rows: each row moves in turn, and the clusters are updated at once."""
 
 import numpy as np
 
@@ -12,8 +12,8 @@ _STEPS_AT_ONCE = 2**25
 
 
 def move_by_entropy(partition: Partition, order: Ints) -> int:
-    """Move each row in turn to where it adds least entropy. Returns how many moved."""
-    from mixdist.engine.kernels import moving
+    """Move each row, in `order` (n,), to where it adds least entropy. Returns how many moved."""
+    from mixdist.engine.kernels import online
 
     rows, labels = partition.rows, partition.labels.copy()
     counts = np.vstack([partition.counts, partition.sizes])
@@ -23,7 +23,7 @@ def move_by_entropy(partition: Partition, order: Ints) -> int:
     for part in interruptible(blocks(len(order), _STEPS_AT_ONCE // (rows.width * partition.k))):
         visited = order[part]
         slots = np.ascontiguousarray(rows.codes.take(visited, axis=1).T) + rows.slots[:-1]
-        moving.by_entropy(slots, visited, partition.weights, labels, tables, *scratch)
+        online.by_entropy(slots, visited, partition.weights, labels, tables, *scratch)
     return partition.relabel(labels)
 
 
@@ -32,24 +32,24 @@ def move_by_similarity(
     weights: Floats,
     labels: Ints,
     members: Partition,
-    likeness: LevelTables,
-    known: tuple[Floats, Floats],
-    column_weights: Floats,
+    similarity: LevelTables,
+    fallback: tuple[Floats, Floats],  # (n_slots, k) and (p_num, k)
+    column_weights: Floats,  # (p, k)
     root: bool,
 ) -> Ints:
-    """The labels after moving each row in turn to its most similar cluster.
+    """The labels (n,) after moving each row in turn to its most similar cluster.
 
-    `members` are the rows that have a label so far. Where a cluster has no value in a column,
-    the `known` similarities by slot and numeric means stand in.
+    `members` partitions the rows whose label is not -1. Where a cluster has no observed value in a
+    column, the `fallback` similarities and means are used. `root` is as in `SoftmaxCosts`.
     """
-    from mixdist.engine.kernels import moving
+    from mixdist.engine.kernels import online
 
     labels, (sums, present) = labels.copy(), members.sums
-    totals = np.vstack([likeness.times(members.counts), sums])
+    totals = np.vstack([similarity.times(members.counts), sums])
     counts = np.vstack([members.present, present, members.sizes])
-    clusters = (totals, counts, np.vstack(known), np.ascontiguousarray(column_weights))
+    clusters = (totals, counts, np.vstack(fallback), np.ascontiguousarray(column_weights))
     cells, scratch = (rows.codes, rows.slots, rows.values), np.empty((2, members.k))
     for part in interruptible(blocks(len(rows), _STEPS_AT_ONCE // (rows.width * members.k))):
         span = (part.start, part.stop)
-        moving.by_similarity(cells, span, weights, labels, clusters, likeness.flat, root, scratch)
+        online.by_similarity(cells, span, weights, labels, clusters, similarity.flat, root, scratch)
     return labels

@@ -1,4 +1,4 @@
-"""Labels for weighted rows, with the counts by cluster that every update is made from."""
+"""A partition of weighted rows, with the counts and sums from which centers are updated."""
 
 from functools import cached_property
 
@@ -17,30 +17,31 @@ class EmptyClusterError(MixdistError):
 
 
 class Partition:
-    """Rows in k clusters. Relabelling recounts only the rows that moved."""
+    """An assignment of weighted rows to k clusters, with each cluster's counts and sums.
+
+    `labels` (n,) are -1 until the rows are assigned, and `least` (n,) are the rows' costs at the
+    last `assign`. Relabelling recounts only the rows that moved.
+    """
 
     def __init__(self, rows: Rows, weights: Floats, k: int) -> None:
         self.rows, self.weights, self.k = rows, weights, k
         self.labels: Ints = np.full(len(rows), -1, dtype=np.int16)
         self.least = np.zeros(0)
         self._fused = rows.fused_for(k)
-        self._by_line = aligned_zeros(self._fused.lines + 1, k)
+        self._by_line = aligned_zeros(self._fused.lines + 1, k)  # counts, then the cluster sizes
 
     @classmethod
     def of(cls, rows: Rows, weights: Floats, labels: Ints, k: int) -> "Partition":
         """The partition with these labels, each from 0 to k - 1."""
         partition = cls(rows, weights, k)
-        if (
-            labels.shape != weights.shape
-            or len(rows) != len(labels)
-            or (len(rows) and not 0 <= labels.min() <= labels.max() < k)
-        ):
+        fits = labels.shape == weights.shape and len(rows) == len(labels)
+        if not fits or (len(rows) and not 0 <= labels.min() <= labels.max() < k):
             raise ValueError(f"A partition needs a weight and a label below {k} for each row.")
         partition.relabel(labels.astype(np.int16))
         return partition
 
     def assign(self, costs: Costs, workers: Workers) -> int:
-        """Give each row its cheapest cluster, and note its cost. Returns how many moved."""
+        """Move each row to its cheapest cluster, and keep its cost. Returns how many moved."""
         labels, self.least = costs.cheapest(self.rows, workers)
         vars(self).pop("cost", None)
         return self.relabel(labels)
@@ -51,7 +52,7 @@ class Partition:
         return float(np.einsum("i,i", self.least, self.weights))
 
     def relabel(self, labels: Ints) -> int:
-        """Take over new labels (int16). Returns how many rows moved."""
+        """Adopt `labels` (n,), which must be int16. Returns how many rows moved."""
         from mixdist.engine.kernels import tallying
 
         arrays = (self._fused.codes, self._fused.starts, self.rows.values)
@@ -64,22 +65,22 @@ class Partition:
 
     @property
     def sizes(self) -> Floats:
-        """The weight in each cluster."""
+        """The total weight of each cluster, (k,)."""
         return self._by_line[-1, : self.k]
 
     @cached_property
     def counts(self) -> Floats:
-        """Slots by clusters: the weight at each level, and 0 for gaps."""
+        """The weighted count (n_slots, k) of each level in each cluster; 0 for missing values."""
         return self.rows.zero_missing(self._fused.collect(self._by_line)[:, : self.k])
 
     @property
     def present(self) -> Floats:
-        """Categorical columns by clusters: the weight of the cells that are not missing."""
+        """The weighted count (p_cat, k) of observed values in each column and cluster."""
         return self.rows.sum_by_column(self.counts)
 
     @cached_property
     def sums(self) -> tuple[Floats, Floats]:
-        """Numeric columns by clusters: the weighted sum of values, and the weight present."""
+        """The weighted sums (p_num, k) of observed values, and their weighted counts (p_num, k)."""
         sums, absent = np.zeros((2, len(self.rows.values), self.k))
         if len(sums):
             from mixdist.engine.kernels import tallying
@@ -89,24 +90,27 @@ class Partition:
         return sums, self.sizes - absent
 
     def means(self, previous: Floats) -> Floats:
-        """Numeric columns by clusters. A cluster with no value keeps its `previous` one."""
+        """The weighted means (p_num, k), or `previous` where a cluster has no observed value."""
         sums, present = self.sums
         return np.divide(sums, present, out=previous.copy(), where=present > 0)
 
     def shares(self, previous: Floats) -> Floats:
-        """Slots by clusters: each level's share. A cluster with no value keeps its `previous`."""
+        """The levels' proportions (n_slots, k), or `previous` where nothing is observed."""
         present = self.present[self.rows.column_of_slot]
         return np.divide(self.counts, present, out=previous.copy(), where=present > 0)
 
     def modes(self) -> Rows:
-        """Each cluster's commonest levels and its means, with gaps where it has no value."""
+        """k rows that hold the clusters' modes and means, missing where nothing is observed."""
         rows = self.rows
-        gaps = rows.n_levels[:, None].astype(np.uint16)
-        codes = np.where(self.present > 0, rows.argmin_levels(-self.counts), gaps)
+        missing = rows.n_levels[:, None].astype(np.uint16)
+        codes = np.where(self.present > 0, rows.argmin_levels(-self.counts), missing)
         return Rows(codes, rows.n_levels, self.means(np.full((len(rows.values), self.k), np.nan)))
 
     def deviations(self, centers: Floats, *, closeness: bool = False) -> Floats:
-        """Numeric columns by clusters: the weighted sum of d^2, or of exp(-d^2 / 2)."""
+        """The weighted sums (p_num, k) of d^2, or with `closeness` of exp(-d^2 / 2).
+
+        d is the difference between a value and its own cluster's entry in `centers` (p_num, k).
+        """
         sums = np.zeros((len(centers), self.k))
         if len(sums):
             from mixdist.engine.kernels import tallying
@@ -116,18 +120,16 @@ class Partition:
         return sums
 
     def medians(self, previous: Floats, orders: Ints) -> Floats:
-        """Lower weighted medians, given the order that sorts each numeric column."""
+        """The lower weighted medians (p_num, k), or `previous`. `orders` (p_num, n) sort values."""
         from mixdist.engine.kernels import tallying
 
         medians, halves = previous.copy(), self.sums[1] / 2
-        for values, order, half, median in zip(
-            self.rows.values, orders, halves, medians, strict=True
-        ):
-            tallying.find_medians(values, order, self.weights, self.labels, half, median)
+        for q, (values, order) in enumerate(zip(self.rows.values, orders, strict=True)):
+            tallying.find_medians(values, order, self.weights, self.labels, halves[q], medians[q])
         return medians
 
     def refill(self, costs: Floats | None = None) -> bool:
-        """Give each empty cluster the costliest row of a cluster that has two. True if any."""
+        """Give each empty cluster the costliest row that is not alone. True if any was empty."""
         if self.sizes.all():
             return False
         labels, costs = self.labels.copy(), self.least if costs is None else costs
@@ -140,5 +142,5 @@ class Partition:
         return True
 
     def fingerprint(self) -> int:
-        """Equal for two labellings from which an update would do the same."""
+        """A hash of the counts and sums, equal for labellings that lead to the same update."""
         return hash((self.counts.tobytes(), self.sizes.tobytes(), self.sums[0].tobytes()))

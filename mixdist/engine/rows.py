@@ -1,4 +1,4 @@
-"""Rows as the engine sees them: level codes and scaled numbers, column by column."""
+"""The engine's form of a table: level codes and scaled numbers, stored column by column."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,33 +12,29 @@ from mixdist.arrays import IN_CACHE, TIE, Bools, Floats, Ints, blocks, starts_of
 from mixdist.engine.fusion import Fused, plan_groups
 from mixdist.workers import Workers
 
-_BYTES_ABREAST = 32
+_INTERLEAVED_BYTES = 32  # of one row, that are gathered together: half a cache line
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """`codes` (categorical columns by rows, uint16) and `values` (numeric columns by rows).
+    """The encoded rows of a table: level codes for categorical columns, floats for numeric ones.
 
-    Column r has the levels 0 to `sizes[r] - 1`, and `sizes[r]` itself is a gap. A numeric gap
-    is NaN. Tables by level give each column a *slot* for each level and one for the gap.
+    Column r has the codes 0 to `n_levels[r] - 1`, and `n_levels[r]` itself means missing. A missing
+    number is NaN. An array "by slot" has one *slot* for each code of each column.
     """
 
-    codes: Ints
-    n_levels: Ints
-    values: Floats
+    codes: Ints  # (p_cat, n), uint16
+    n_levels: Ints  # (p_cat,), int64
+    values: Floats  # (p_num, n), float64
     _fused: dict[tuple[int, ...], Fused] = field(default_factory=dict, init=False, repr=False)
     _marked: dict[int, "Rows"] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         # Rows may come from a plugin or a file, and kernels check nothing.
-        codes, values = self.codes, self.values
-        if (
-            codes.dtype != np.uint16
-            or values.dtype != np.float64
-            or self.n_levels.dtype != np.int64
-            or (codes.shape != (*self.n_levels.shape, *values.shape[1:]) or codes.ndim != 2)
-        ):
-            raise ValueError("The codes, sizes and values of these rows do not fit each other.")
+        codes, n_levels, values = self.codes, self.n_levels, self.values
+        typed = codes.dtype == np.uint16 and n_levels.dtype == np.int64 and values.dtype == float
+        if not typed or codes.ndim != 2 or codes.shape != (*n_levels.shape, *values.shape[1:]):
+            raise ValueError("These rows' codes, n_levels or values have the wrong shape or type.")
 
     @classmethod
     def of(
@@ -48,7 +44,7 @@ class Rows:
         n_levels: Sequence[int] | Ints = (),
         values: Sequence[Floats] | Floats = (),
     ) -> "Rows":
-        """Stack columns, of which there may be none of either sort."""
+        """Rows built from columns of `length` cells each. Either kind of column may be absent."""
         return cls(
             np.array(codes, dtype=np.uint16, order="C").reshape(len(codes), length),
             np.array(n_levels, dtype=np.int64),
@@ -63,31 +59,31 @@ class Rows:
 
     @property
     def width(self) -> int:
-        """The number of columns."""
+        """The number of columns, p."""
         return len(self.codes) + len(self.values)
 
     @cached_property
     def slots(self) -> Ints:
-        """Where each column's slots start, and where the last end."""
+        """The first slot of each categorical column, followed by n_slots: (p_cat + 1,)."""
         return starts_of(self.n_levels + 1)
 
     @cached_property
     def column_of_slot(self) -> Ints:
-        """The column to which each slot belongs."""
+        """The column to which each slot belongs, (n_slots,)."""
         return np.repeat(np.arange(len(self.n_levels)), self.n_levels + 1)
 
     def sum_by_column(self, by_slot: Floats) -> Floats:
-        """Columns by clusters: the sum over each column's slots."""
+        """The sums (p_cat, k) of `by_slot` (n_slots, k) over each column's slots."""
         return np.add.reduceat(by_slot, self.slots[:-1]) if len(self.n_levels) else by_slot
 
     def zero_missing(self, by_slot: Floats) -> Floats:
-        """Set the gaps' slots to 0, in place."""
+        """`by_slot` (n_slots, k), with the slots of missing values set to 0 in place."""
         by_slot[self.slots[1:] - 1] = 0
         return by_slot
 
     @cached_property
     def radices(self) -> Ints:
-        """How many codes each categorical column needs: one more if it has a gap."""
+        """How many codes (p_cat,) each column needs: its levels, plus 1 if a cell is missing."""
         greatest = self.codes.max(axis=1, initial=0)
         if (greatest > self.n_levels).any() or self.n_levels.min(initial=1) < 1:
             raise ValueError("These rows have codes beyond their columns' levels.")
@@ -95,22 +91,25 @@ class Rows:
 
     @cached_property
     def has_missing(self) -> Bools:
-        """Which columns have a gap, the categorical ones first."""
+        """Which columns have a missing value, (p,)."""
         return np.append(self.radices > self.n_levels, np.isnan(self.values.sum(axis=1)))
 
     @property
     def presence(self) -> Bools:
-        """Columns by rows: which cells have a value, the categorical columns first."""
+        """Which cells are observed, (p, n)."""
         return np.vstack([self.codes != self.n_levels[:, None], ~np.isnan(self.values)])
 
     def filled(self) -> Bools:
-        """Which rows have any value."""
+        """Which rows have at least one observed value, (n,)."""
         if self.has_missing.all():
             return np.asarray(self.presence.any(axis=0))
         return np.ones(len(self), dtype=bool)
 
     def with_missing_marked(self, kept: int) -> "Rows":
-        """The first `kept` columns, then a one-level column for each later one that has gaps."""
+        """The first `kept` columns, then a missingness indicator for each later incomplete one.
+
+        `kept` is at most p_cat. An indicator has one level, and is missing where its column is.
+        """
         if kept not in self._marked:
             incomplete = kept + np.flatnonzero(self.has_missing[kept:])
             marks = ~self.presence[incomplete] if len(incomplete) else self.codes[:0]
@@ -119,30 +118,25 @@ class Rows:
         return self._marked[kept]
 
     def take(self, rows: Ints | slice) -> "Rows":
-        """Some of the rows."""
+        """A copy of the rows at these positions."""
         if isinstance(rows, slice):
             return Rows(self.codes[:, rows].copy(), self.n_levels, self.values[:, rows].copy())
         return Rows(self.codes.take(rows, axis=1), self.n_levels, self.values.take(rows, axis=1))
 
     def compacted(self, rows: Ints, workers: Workers) -> "Rows":
-        """The same as `take`, but if it keeps most rows it reuses this memory, and spoils these."""
+        """As `take`, but it may reuse this object's memory, which then must not be read."""
         if len(rows) < max(len(self) // 2, 2**16):
             return self.take(rows)
-        codes, values = (
-            _gather_in_place(each, rows, workers) for each in (self.codes, self.values)
-        )
-        return Rows(codes, self.n_levels, values)
+        codes = _gather_in_place(self.codes, rows, workers)
+        return Rows(codes, self.n_levels, _gather_in_place(self.values, rows, workers))
 
     def followed_by(self, others: "Rows") -> "Rows":
         """These rows, then others with the same columns."""
-        codes, values = (
-            np.hstack([self.codes, others.codes]),
-            np.hstack([self.values, others.values]),
-        )
-        return Rows(codes, self.n_levels, values)
+        codes = np.hstack([self.codes, others.codes])
+        return Rows(codes, self.n_levels, np.hstack([self.values, others.values]))
 
     def argmin_levels(self, by_slot: Floats) -> Ints:
-        """Columns by clusters: the first level that ties for least in a table by slot."""
+        """The levels (p_cat, k) at which `by_slot` (n_slots, k) is least. The first wins a tie."""
         if not len(self.codes):
             return np.zeros((0, by_slot.shape[1]), dtype=np.uint16)
         firsts = self.slots[:-1]
@@ -162,36 +156,37 @@ class Rows:
         return Rows(self.codes[:0], self.n_levels[:0], self.values)
 
     def fused(self, groups: tuple[int, ...]) -> Fused:
-        """The codes, fused into groups of so many neighbouring columns each."""
+        """The codes, fused into groups of adjacent columns. `groups` are the groups' lengths."""
         if groups not in self._fused:
             self._fused[groups] = Fused.of(self.codes, self.radices, self.slots, groups)
         return self._fused[groups]
 
     def fused_for(self, clusters: int) -> Fused:
-        """The codes, fused as far as pays when tables have a column for each cluster."""
-        # A table must cost less to build than to use, and all of them should stay in cache.
+        """The codes, fused as far as saves time for lookup tables of shape (n_lines, clusters)."""
+        # A table must cost less to build than to use, and all of them should stay in cache
+        # (4 MB). The bounds 36 and 1300 admit two and four columns of six codes each.
         in_cache = 2**19 // (max(clusters, 8) * max(len(self.codes), 1))
         return self.fused(plan_groups(self.radices, min(len(self) // 32, max(in_cache, 36), 1300)))
 
 
-def _gather_in_place(lines: NDArray[Any], rows: Ints, workers: Workers) -> NDArray[Any]:
-    """Several lines are laid side by side, so that a row costs one miss of the cache, not many."""
-    length, abreast = lines.shape[1], _BYTES_ABREAST // lines.itemsize
-    new = lines.reshape(-1)[: len(lines) * len(rows)].reshape(len(lines), len(rows))
-    spare = np.empty(length * min(abreast, len(lines)), dtype=lines.dtype)
+def _gather_in_place(columns: NDArray[Any], rows: Ints, workers: Workers) -> NDArray[Any]:
+    """`columns[:, rows]`, written over the memory of `columns` (any, n)."""
+    length, at_once = columns.shape[1], _INTERLEAVED_BYTES // columns.itemsize
+    new = columns.reshape(-1)[: len(columns) * len(rows)].reshape(len(columns), len(rows))
+    spare = np.empty(length * min(at_once, len(columns)), dtype=columns.dtype)
 
     def gather(source: NDArray[Any], target: NDArray[Any]) -> None:
         by_row = spare[: source.size].reshape(length, -1)
 
-        def lay(block: slice) -> None:
+        def interleave(block: slice) -> None:  # so that a row costs one cache miss, not many
             by_row[block] = source[:, block].T
 
         def pick(block: slice) -> None:
             target[:, block] = by_row.take(rows[block], axis=0).T
 
-        workers.map(lay, blocks(length, IN_CACHE), work=source.size)
+        workers.map(interleave, blocks(length, IN_CACHE), work=source.size)
         workers.map(pick, blocks(len(rows), IN_CACHE), work=10 * target.size)
 
-    for some in blocks(len(lines), abreast):  # a line only moves towards the front
-        gather(lines[some], new[some])
+    for some in blocks(len(columns), at_once):  # safe: a column only moves towards the front
+        gather(columns[some], new[some])
     return new

@@ -1,13 +1,12 @@
-"""Exact searches among one set of rows, by a tree where that beats scanning them all."""
+"""Exact searches among one set of rows, by a k-d tree where that is faster than a scan."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from mixdist.arrays import Floats, Ints, starts_of
 from mixdist.engine.costs import LookupCosts
-from mixdist.engine.distance import Distance
+from mixdist.engine.distance import Blocks, Distance
 from mixdist.engine.lookup import LookupDistance
 from mixdist.engine.neighbors import Neighbors, nearest
 from mixdist.engine.partition import Partition
@@ -18,7 +17,10 @@ from mixdist.workers import Workers
 
 @dataclass(frozen=True, eq=False)
 class NeighborSearch:
-    """Queries are positions among the rows. Tree and scan give the same distances."""
+    """A nearest-neighbor search among `rows`, by a k-d tree or else by scanning all pairs.
+
+    `queries` (m,) are positions among the rows. Tree and scan give the same distances.
+    """
 
     distance: Distance
     rows: Rows
@@ -27,7 +29,7 @@ class NeighborSearch:
 
     @classmethod
     def of(cls, distance: Distance, rows: Rows, workers: Workers) -> "NeighborSearch":
-        """Use a tree if the distance adds up by column and a few trial searches find it quicker."""
+        """A search with a tree if the distance is a plain sum and trial searches find it faster."""
         plain = distance.plain_sum(rows)
         tree = SearchTree.if_worthwhile(plain, rows) if isinstance(plain, LookupDistance) else None
         return cls(distance, rows, tree, workers)
@@ -40,12 +42,10 @@ class NeighborSearch:
             found = nearest(self.distance, self.rows.take(queries), self.rows, n + 1, self.workers)
         itself = found.indices == queries[:, None]
         itself[~itself.any(axis=1), -1] = True
-        return Neighbors(
-            found.distances[~itself].reshape(-1, n), found.indices[~itself].reshape(-1, n)
-        )
+        return Neighbors(*(each[~itself].reshape(-1, n) for each in found))
 
     def nearest_before(self, queries: Ints, order: Ints) -> Floats:
-        """Each query's distance to the nearest row that comes before it in `order`."""
+        """Each query's distance (m,) to the nearest row that precedes it in `order` (n,)."""
         rank = order.argsort()
         if self.tree:
             return self.tree.nearest(queries, 1, rank, self.workers).distances[:, 0]
@@ -59,37 +59,38 @@ class NeighborSearch:
 
 
 def squared_totals(distance: Distance, rows: Rows, weights: Floats, workers: Workers) -> Floats:
-    """For each row, the weighted sum of its squared distances to the others."""
+    """Each row's weighted sum (n,) of squared distances to the other rows."""
     plain = distance.plain_sum(rows)
     if isinstance(plain, LookupDistance) and plain.root:  # squares add up by column
         whole = Partition.of(rows, weights, np.zeros(len(rows), dtype=np.int16), 1)
         means, slopes = whole.means(rows.values[:, :1]), plain.slopes[:, None]
-        spread = (slopes * whole.deviations(means)).sum()
+        dispersion = (slopes * whole.deviations(means)).sum()
         by_slot = plain.tops.times(whole.counts)
-        costs = LookupCosts(by_slot, means, slopes * weights.sum(), base=spread)
+        costs = LookupCosts(by_slot, means, slopes * weights.sum(), base=dispersion)
         sums = costs.cheapest(rows, workers)[1]
         for table, codes in zip(plain.tops.tables, rows.codes, strict=True):
-            if table.diagonal().any():  # a row and its copies are not among the others
+            if table.diagonal().any():  # a row's own weight is not among the others
                 sums -= weights * table.diagonal()[codes]
         return sums * plain.factor
 
     totals = np.zeros(len(rows))
 
-    def read(strip: slice, distances_by_block: Iterator[tuple[slice, Floats]]) -> None:
-        for lines, distances in distances_by_block:
-            both = np.arange(max(lines.start, strip.start), min(lines.stop, strip.stop))
-            distances[both - lines.start, both - strip.start] = 0
-            totals[strip] += np.einsum("i,ij,ij->j", weights[lines], distances, distances)
+    def read(strip: slice, by_block: Blocks) -> None:
+        for block, distances in by_block:
+            both = np.arange(max(block.start, strip.start), min(block.stop, strip.stop))
+            distances[both - block.start, both - strip.start] = 0
+            totals[strip] += np.einsum("i,ij,ij->j", weights[block], distances, distances)
 
     distance.scan(rows, rows, read, workers)
     return totals
 
 
 def group_neighborhoods(visits: Ints, owners: Ints, others: Ints, *, join: bool) -> Ints:
-    """Each row's group, named after the row that opened it.
+    """Each row's group (n,), named after the row that opened it.
 
-    In the order of `visits`, a free row opens a group with its free neighbors. If it has none, it
-    joins its first neighbor or, unless `join`, stays alone. Links are sorted by `owners`.
+    Row `others[t]` is a neighbor of `owners[t]`, which are sorted. In the order of `visits` (n,), a
+    row without a group opens one with its neighbors that have none. If there are no such neighbors
+    it stays alone or, with `join`, joins its first neighbor.
     """
     from mixdist.engine.kernels import ranking
 

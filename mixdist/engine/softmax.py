@@ -1,4 +1,4 @@
-"""Costs whose numeric part is shared out among the clusters, and so is no plain sum."""
+"""Costs whose numeric part is a softmax over the clusters, as in `cil` and `woc`."""
 
 from dataclasses import dataclass
 
@@ -15,9 +15,9 @@ _ROWS_AT_ONCE = 2**16
 
 @dataclass(frozen=True, eq=False)
 class SoftmaxCosts(Costs):
-    """`levels`, less `share` times e over its sum across clusters.
+    """The costs of `levels`, minus `share` times the softmax over clusters of -x / 2.
 
-    e is exp(-x / 2), where x is the `numeric` cost or, under `root`, its square root.
+    x is the `numeric` cost or, under `root`, its square root.
     """
 
     levels: LookupCosts
@@ -35,23 +35,24 @@ class SoftmaxCosts(Costs):
 
     def matrix(self, rows: Rows) -> Floats:
         out = aligned_zeros(len(rows), self.k)
-        self._price(rows, out, Workers())
+        self._assign(rows, out, Workers())
         return out[:, : self.k]
 
     def cheapest(self, rows: Rows, workers: Workers) -> tuple[Ints, Floats]:
-        return self._price(rows, None, workers)
+        return self._assign(rows, None, workers)
 
-    def _price(self, rows: Rows, out: Floats | None, workers: Workers) -> tuple[Ints, Floats]:
+    def _assign(self, rows: Rows, out: Floats | None, workers: Workers) -> tuple[Ints, Floats]:
+        """As `cheapest`, but it also writes all costs to `out` (n, k_pad), if that is given."""
         from mixdist.engine.kernels import softmax
 
         levels = self.levels.arrays(rows.categorical(), rows.fused_for(self.k))
         numeric = self.numeric.arrays(rows.numeric(), rows.numeric().fused(()))
         labels, least = np.empty(len(rows), dtype=np.int16), np.empty(len(rows))
 
-        def price(block: slice) -> None:
-            lines = aligned_zeros(32, self.k) if out is None else out[block]
+        def assign(block: slice) -> None:
+            batch = aligned_zeros(32, self.k) if out is None else out[block]
             span, finish = (block.start, block.stop), (self.root, self.share)
-            softmax.assign_softmax(levels, numeric, finish, span, lines, labels, least)
+            softmax.assign_softmax(levels, numeric, finish, span, batch, labels, least)
 
-        workers.map(price, blocks(len(rows), _ROWS_AT_ONCE), work=len(rows) * rows.width)
+        workers.map(assign, blocks(len(rows), _ROWS_AT_ONCE), work=len(rows) * rows.width)
         return labels, least

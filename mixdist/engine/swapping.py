@@ -1,4 +1,4 @@
-"""Improve medoids by swapping, as FasterPAM does, with no need for the whole matrix."""
+"""The swap phase of FasterPAM, with no need for the whole distance matrix."""
 
 from dataclasses import dataclass
 
@@ -10,13 +10,13 @@ from mixdist.engine.rows import Rows
 from mixdist.limits import require_time
 from mixdist.workers import Workers, interruptible
 
-_BATCH = 1024  # candidates that are screened side by side between swaps
-_CELLS_TO_KEEP = 2**22
+_BATCH = 1024  # candidates screened together: more keep threads busier, but their gains go stale
+_CELLS_TO_KEEP = 2**25  # the largest distance matrix that is kept: 256 MB
 
 
 @dataclass(frozen=True, eq=False)
-class Swapped:
-    """Medoids that no swap improves, unless the passes ran out first."""
+class SwapResult:
+    """The outcome of a swap search: `medoids` (k,) that, if `converged`, no swap improves."""
 
     medoids: Ints
     objective: float
@@ -25,7 +25,7 @@ class Swapped:
 
 
 class SwapSearch:
-    """Any of the `candidates`, which are positions among the rows, may replace any medoid."""
+    """A search for medoids by swaps. `candidates` are the positions of the rows that may serve."""
 
     def __init__(
         self, distance: Distance, rows: Rows, weights: Floats, candidates: Ints, workers: Workers
@@ -41,20 +41,16 @@ class SwapSearch:
 
     def prepare(self) -> None:
         """Keep the whole matrix if it is small, for several starts to share."""
-        if len(self.rows) ** 2 <= 8 * _CELLS_TO_KEEP:
-            self._matrix = self._lines(np.arange(len(self.rows)))
+        if len(self.rows) ** 2 <= _CELLS_TO_KEEP:
+            self._matrix = self._distances(np.arange(len(self.rows)))
 
-    def improve(self, medoids: Ints, rng: np.random.Generator, max_passes: int) -> Swapped:
-        """Go round the candidates until a whole round brings no swap."""
+    def improve(self, medoids: Ints, rng: np.random.Generator, max_passes: int) -> SwapResult:
+        """Swap from `medoids` (k,) until a whole pass over the candidates brings no swap."""
         from mixdist.engine.kernels import swaps
 
-        medoids, size = medoids.astype(np.int64), len(self.rows)
-        state = (
-            medoids,
-            self._lines(medoids),
-            np.empty((2, size), dtype=np.int32),
-            np.empty((2, size)),
-        )
+        medoids, shape = medoids.astype(np.int64), (2, len(self.rows))
+        ranks, nearest = np.empty(shape, dtype=np.int32), np.empty(shape)
+        state = (medoids, self._distances(medoids), ranks, nearest)
         swaps.rank_medoids(state, -1)
         scratch = np.empty((4, len(medoids)))
         order = rng.permutation(self.candidates)
@@ -65,23 +61,23 @@ class SwapSearch:
             (batch,) = interruptible([batches[steps % len(batches)]])
             if self._matrix is None:
                 batch = self._promising(batch, state)
-                lines, places = self._lines(batch), np.arange(len(batch))
+                matrix, places = self._distances(batch), np.arange(len(batch))
             else:
-                lines, places = self._matrix, batch
-            made = swaps.swap_eagerly(lines, places, batch, self.weights, state, scratch)
+                matrix, places = self._matrix, batch
+            made = swaps.swap_eagerly(matrix, places, batch, self.weights, state, scratch)
             quiet, steps = 0 if made else quiet + 1, steps + 1
-        loss = float(np.einsum("i,i", state[3][0], self.weights))
-        return Swapped(medoids, loss, -(-steps // len(batches)), quiet >= len(batches))
+        loss = float(np.einsum("i,i", nearest[0], self.weights))
+        return SwapResult(medoids, loss, -(-steps // len(batches)), quiet >= len(batches))
 
     def _promising(self, batch: Ints, state: tuple[Ints, Floats, Ints, Floats]) -> Ints:
-        """The candidates that would help as things stand, best first."""
+        """The candidates of `batch` whose best swap would lower the objective, best first."""
         from mixdist.engine.kernels import swaps
 
         gains = np.empty(len(batch))
 
         def screen(strip: slice) -> None:
             distances = self.distance.block(self.rows, self.rows.take(batch[strip]))
-            distances[batch[strip], np.arange(distances.shape[1])] *= self._copies(batch[strip])
+            distances[batch[strip], np.arange(distances.shape[1])] *= self._others(batch[strip])
             changes = np.zeros((len(state[0]) + 1, distances.shape[1]))
             swaps.add_changes(distances, self.weights, state, changes)
             gains[strip] = -changes[-1] - changes[:-1].min(axis=0)
@@ -91,14 +87,17 @@ class SwapSearch:
         order = np.argsort(-gains, stable=True)
         return batch[order[: np.count_nonzero(gains > 0)]]
 
-    def _lines(self, chosen: Ints) -> Floats:
-        """The distances from some rows to all."""
+    def _distances(self, chosen: Ints) -> Floats:
+        """The distances (len(chosen), n) from the chosen rows to all."""
         if self._matrix is not None:
             return self._matrix[chosen]
-        lines = self.distance.between(self.rows.take(chosen), self.rows, self.workers)
-        lines[np.arange(len(chosen)), chosen] *= self._copies(chosen)
-        return lines
+        matrix = self.distance.between(self.rows.take(chosen), self.rows, self.workers)
+        matrix[np.arange(len(chosen)), chosen] *= self._others(chosen)
+        return matrix
 
-    def _copies(self, chosen: Ints) -> Floats:
-        """The share of a row's weight that is not the row itself, which is at 0."""
+    def _others(self, chosen: Ints) -> Floats:
+        """The proportion of each row's weight that is its duplicates, and not the row itself.
+
+        Some measures put identical rows at a positive distance, but a medoid is at 0 from itself.
+        """
         return 1 - 1 / np.maximum(self.weights[chosen], 1)

@@ -12,16 +12,16 @@ from mixdist.engine.lookup import LookupDistance
 from mixdist.engine.partition import Partition
 from mixdist.workers import Workers
 
-_STRIP = 128
+_STRIP = 128  # rows of one cluster that are compared with all earlier rows at once
 
 
 def totals_from_counts(
     distance: LookupDistance, partition: Partition, workers: Workers
 ) -> Iterator[tuple[slice, Floats]]:
-    """A few clusters at a time, and the totals of all rows to them, in near-linear time.
+    """Yield a few clusters at a time, and each row's summed distance (n, few) to their members.
 
-    The distance must be a plain sum without a root. Levels need only the clusters' counts, and
-    numbers a walk up each sorted column.
+    The distance must be a plain sum (see `Distance.plain_sum`) without a root. Time is near-linear:
+    levels need only the clusters' counts, and numbers one pass over each sorted column.
     """
     from mixdist.engine.kernels import tallying
 
@@ -29,15 +29,12 @@ def totals_from_counts(
     orders = workers.map(np.argsort, list(rows.values), work=10 * rows.values.size)
     by_slot = distance.tops.times(partition.counts)
     for clusters in blocks(partition.k, LANES):
-        width = clusters.stop - clusters.start
-        nothing = np.zeros((0, width))
+        nothing = np.zeros((0, clusters.stop - clusters.start))
         totals = LookupCosts(by_slot[:, clusters], nothing, nothing).matrix(rows.categorical())
         members = (partition.labels, clusters.start, partition.weights)
-        for values, order, slope, whole in zip(
-            rows.values, orders, distance.slopes, sums, strict=True
-        ):
-            running = -np.array([partition.sizes[clusters], whole[clusters]])
-            tallying.add_absolute_differences(values, order, members, slope, running, totals)
+        for q, (values, slope) in enumerate(zip(rows.values, distance.slopes, strict=True)):
+            running = -np.array([partition.sizes[clusters], sums[q, clusters]])
+            tallying.add_absolute_differences(values, orders[q], members, slope, running, totals)
         totals *= distance.factor
         yield clusters, totals
 
@@ -45,31 +42,27 @@ def totals_from_counts(
 def totals_of_roots(
     distance: LookupDistance, partition: Partition, workers: Workers
 ) -> Iterator[tuple[slice, Floats]]:
-    """The same for a plain sum under a root. Every pair is needed, but only once."""
-    from mixdist.engine.kernels import pricing
+    """As `totals_from_counts`, for a plain sum under a root. Each pair is computed, but once."""
+    from mixdist.engine.kernels import lookups
 
     order, k = partition.labels.argsort(stable=True), partition.k
-    rows, labels, weights = (
-        partition.rows.take(order),
-        partition.labels[order],
-        partition.weights[order],
-    )
+    rows = partition.rows.take(order)
+    labels, weights = partition.labels[order], partition.weights[order]
     ends = starts_of(np.bincount(labels, minlength=k))
     strips = [
         slice(first + strip.start, first + strip.stop)
         for first, stop in itertools.pairwise(ends.tolist())
         for strip in blocks(stop - first, _STRIP)
     ]
-    distance.top_arrays(rows, rows.take(slice(1)))  # fuses once, before the threads would each
+    distance.top_arrays(rows, rows.take(slice(1)))  # fuses the codes once, not per thread
 
     def both_ways(strip: slice) -> tuple[Floats, Floats]:
-        arrays, width = distance.top_arrays(rows, rows.take(strip)), strip.stop - strip.start
-        arrays[1][1][0, width:] = 0  # padding must add nothing, and not infinity times 0
+        arrays, costs = distance.top_arrays(rows, rows.take(strip))
+        base, width = costs[1], strip.stop - strip.start
+        base[0, width:] = 0  # padding must add nothing, and not infinity times 0
         to_strip, from_strip = np.empty(strip.start), aligned_zeros(k, width)
-        both = (weights, padded(weights[None, strip]))
-        pricing.add_roots_both_ways(
-            *arrays, both, labels, (strip.start, strip.stop), to_strip, from_strip
-        )
+        both, span = (weights, padded(weights[None, strip])), (strip.start, strip.stop)
+        lookups.add_roots_both_ways(arrays, costs, both, labels, span, to_strip, from_strip)
         return to_strip, from_strip[:, :width]
 
     totals = np.zeros((k, len(rows)))
@@ -81,7 +74,7 @@ def totals_of_roots(
 
 
 def add_by_label(distances: Floats, labels: Ints, weights: Floats, totals: Floats) -> None:
-    """Add each line of `distances`, times its weight, to the line of `totals` for its label."""
+    """Add each `weights[i] * distances[i]` to `totals[labels[i]]`. They are (n, m) and (k, m)."""
     from mixdist.engine.kernels import tallying
 
-    tallying.add_weighted_lines(distances, labels, weights, totals)
+    tallying.add_by_label(distances, labels, weights, totals)

@@ -11,22 +11,23 @@ from mixdist.engine.rows import Rows
 from mixdist.limits import require_memory, require_time
 from mixdist.workers import Workers
 
-_FEWEST_ROWS = 3000
-_MOST_LEVELS = 64
-_LEAF = 16
-_TRIALS = 64
+# These trade speed and memory. They change no distance, only which of tied neighbors is found.
+_FEWEST_ROWS = 3000  # below this, a scan of all pairs is cheap
+_MOST_LEVELS = 64  # every node stores a bound for each level of the largest column
+_LEAF = 16  # rows in a node that is not split further
+_TRIALS = 64  # searches from which the tree's speed is estimated
 _SCANS_PER_VISIT = 12  # a scan compares this many rows in the time that the tree takes for one
 
 
 @dataclass(frozen=True, eq=False)
 class SearchTree:
-    """The rows in tree `order`, as `cells`, and the `nodes` and `reach` that the kernels build."""
+    """A k-d tree for exact nearest neighbors under a plain sum. `kernels.trees` has the layout."""
 
     distance: LookupDistance
-    order: Ints
-    cells: tuple[Ints, Floats]
-    nodes: Ints
-    reach: Floats
+    order: Ints  # (n,): the rows' positions, in tree order
+    cells: tuple[Ints, Floats]  # slots (n, p_cat) and values (n, p_num), in tree order
+    nodes: Ints  # (n_nodes, FIELDS)
+    bounds: Floats  # (n_nodes, most levels)
 
     @classmethod
     def if_worthwhile(cls, distance: LookupDistance, rows: Rows) -> "SearchTree | None":
@@ -46,24 +47,24 @@ class SearchTree:
 
     @classmethod
     def of(cls, distance: LookupDistance, rows: Rows) -> "SearchTree":
-        """Split on the column of greatest spread, down to small leaves."""
+        """The tree that splits on the column of greatest dispersion, down to small leaves."""
         from mixdist.engine.kernels import trees
 
         slots = np.ascontiguousarray(rows.codes.T + rows.slots[:-1], dtype=np.uint32)
         cells, order = (slots, np.array(rows.values.T, order="C")), np.arange(len(rows))
         nodes = np.empty((len(rows) // 2 + 3, trees.FIELDS), dtype=np.int64)
-        reach = np.empty((len(nodes), rows.n_levels.max(initial=2)))
+        bounds = np.empty((len(nodes), rows.n_levels.max(initial=2)))
         scratch = np.empty(rows.slots[-1] + 1)
-        size = trees.build(cells, order, _terms(distance), _LEAF, nodes, reach, scratch)
-        return cls(distance, order, cells, nodes[:size], reach[:size])
+        size = trees.build(cells, order, _terms(distance), _LEAF, nodes, bounds, scratch)
+        return cls(distance, order, cells, nodes[:size], bounds[:size])
 
     def nearest(self, queries: Ints, n: int, rank: Ints | None, workers: Workers) -> Neighbors:
-        """Each query's n nearest rows or, with `rank`, the nearest of lower rank."""
+        """The n nearest rows to each of `queries` (m,) or, with a `rank` by row, of lower rank."""
         from mixdist.engine.kernels import trees
 
         require_memory(5 * len(queries) * n, f"{n:,} neighbors for each row", "Use fewer rows.")
         places = self.order.argsort()[queries]
-        in_turn = places.argsort()  # neighbouring queries visit the same nodes
+        in_turn = places.argsort()  # nearby queries visit the same nodes
         ranks = None
         if rank is not None:
             ranks = (rank[self.order], np.empty(len(self.nodes), dtype=np.int64))
@@ -85,7 +86,7 @@ class SearchTree:
 
         heaps, positions = np.full((len(places), n), np.inf), np.zeros((len(places), n), np.int64)
         visited = trees.search(
-            (self.cells, self.nodes, self.reach),
+            (self.cells, self.nodes, self.bounds),
             _terms(self.distance),
             places,
             ranks or (places[:0], places[:0]),

@@ -77,6 +77,7 @@ PREDICTOR = fields("schema view sizes costs numbering", view="encoder", sizes="n
 _NUMERIC = fields(
     "column low span variance mean mean_gap step is_flattened", mean_gap="mean_difference"
 )
+_COUPLED = fields("pairs firsts starts chances same", chances="probabilities", same="p_match")
 _MEASURE = fields(
     "name needs combine ordered numeric keeps_constant compares_unseen column_weights coding"
 )
@@ -97,7 +98,7 @@ MODELS = {
     "rows": record(Rows, fields("codes sizes values", sizes="n_levels")),
     "level_tables": record(LevelTables, fields("tables")),
     "lookup_distance": record(LookupDistance, fields("tops slopes bottoms scale root ceiling")),
-    "coupled_distance": record(CoupledDistance, fields("pairs firsts starts chances same")),
+    "coupled_distance": record(CoupledDistance, _COUPLED),
     "row_function": record(RowFunction, fields("measure view", view="encoder")),
     "blend": record(Blend, fields("categorical numeric gamma root")),
     "never_nan": record(NeverNan, fields("distance fallback"), NeverNan.given),

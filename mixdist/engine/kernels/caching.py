@@ -25,7 +25,7 @@ _SETTINGS += ["OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "USING_SVML"]
 
 
 class KernelCache(caching.FunctionCache):  # type: ignore[misc]
-    """numba's cache for one kernel, in numba's choice of folder but in checked files."""
+    """numba's disk cache for one kernel, with a fuller key and with checksums on its files."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
@@ -40,10 +40,10 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
 
 
 class _CacheFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
-    """A file for each signature, named by its key and headed by a checksum.
+    """A kernel's cache files: one for each signature, named by its key and headed by a checksum.
 
-    numba's index is not used: it is written before the numbered file that it points to, so after
-    a failed write it points to old machine code.
+    numba's index is not used: it is written before the numbered file that it points to, so after a
+    failed write it points to old machine code.
     """
 
     def load(self, key: Any) -> Any:

@@ -1,4 +1,4 @@
-"""How kernels are compiled."""
+"""The decorators that compile kernels with numba."""
 
 import contextlib
 from collections.abc import Callable
@@ -16,7 +16,7 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use, and cache on disk."""
+    """`function` as a kernel, which is compiled on first use and cached on disk."""
     if numba.config.DISABLE_JIT:
         return cast(Function, _refuse)
     compiled = numba.njit(**_OPTIONS)(function)
@@ -27,7 +27,7 @@ def kernel(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """Compile into the kernels that call it."""
+    """`function` as a helper, which is compiled into the kernels that call it."""
     compiled = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
     return cast(Function, compiled)
 

@@ -10,10 +10,11 @@ from mixdist.engine.kernels.compiling import kernel
 def count_pairs(
     codes: Ints, starts: Ints, members: Ints, weights: Floats, g: int, cells: Floats, out: Floats
 ) -> None:
-    """Add to `out` the contingency tables of the columns of group g with those of later groups.
+    """Add to `out` (L, L) the contingency tables of group g's columns with it and later groups.
 
-    `members[line]` are the levels that a fused line stands for, or -1. Pairs within the group
-    are counted half each way, so that `out + out.T` is complete. `cells` is zeroed scratch.
+    `codes` and `starts` are as in `Fused`, and `members[line]` are a line's levels among all L, or
+    -1. Pairs within the group are counted half each way, so that `out + out.T` is complete. `cells`
+    is zeroed scratch for the table of two groups.
     """
     for h in range(g, len(codes)):
         width = starts[h + 1] - starts[h]
@@ -37,10 +38,10 @@ def count_pairs(
 def net_concordance(
     joint: Floats, starts: Ints, signed: Bools, r: int, work: Floats, net: Floats
 ) -> None:
-    """For column r against each s with more levels, or as many and later, set `net[r, s]`.
+    """Set `net[r, s]` and `net[s, r]` for each column s with more levels, or as many and later.
 
-    That is the sum of the absolute 2 by 2 determinants of their contingency table or, if both
-    columns are `signed`, the absolute value of their sum. `work` is five lines of scratch.
+    `counting.net_concordance` defines the value. Column r's levels in `joint` (L, L) begin at
+    `starts[r]`. `work` (5, most levels) is scratch.
     """
     top, rows = starts[r], starts[r + 1] - starts[r]
     for s in range(len(signed)):

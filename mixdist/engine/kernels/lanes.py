@@ -1,4 +1,4 @@
-"""Eight floats as one value inside a kernel: one row's cost in eight clusters at once.
+"""A SIMD vector of eight floats for kernels, such as one row's cost in eight clusters.
 
 numba does not vectorize a loop as short as the number of clusters. With this type a row costs
 one vector addition for each lookup, which is three to five times as fast. LLVM splits the
@@ -14,6 +14,7 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
+from mixdist.engine.kernels.compiling import inline
 from mixdist.engine.layout import LANES
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
@@ -36,7 +37,7 @@ extending.register_model(_LanesType)(
 @_intrinsic
 def full(_: Any, value: Any) -> Any:
     """`value` in every lane."""
-    return _LANES(types.float64), lambda _, builder, __, args: _spread(builder, args[0])
+    return _LANES(types.float64), lambda _, builder, __, args: _broadcast(builder, args[0])
 
 
 @_intrinsic
@@ -58,6 +59,12 @@ def store(_: Any, table: Any, row: Any, column: Any, values: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(table, types.intp, types.intp, _LANES), emit
+
+
+@inline
+def add(table: Any, row: Any, column: Any, values: Any) -> None:
+    """`table[row, column : column + LANES] += values`."""
+    store(table, row, column, load(table, row, column) + values)
 
 
 @_intrinsic
@@ -83,8 +90,8 @@ def total(_: Any, values: Any) -> Any:
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
         sums, index = args[0], ir.IntType(32)
         for shift in (4, 2, 1):
-            turned = ir.VectorType(index, LANES)([(lane + shift) % LANES for lane in range(LANES)])
-            sums = builder.fadd(sums, builder.shuffle_vector(sums, sums, turned))
+            rotated = ir.VectorType(index, LANES)([(lane + shift) % LANES for lane in range(LANES)])
+            sums = builder.fadd(sums, builder.shuffle_vector(sums, sums, rotated))
         return builder.extract_element(sums, index(0))
 
     return types.float64(_LANES), emit
@@ -97,7 +104,7 @@ def root(_: Any, values: Any) -> Any:
 
 
 @_intrinsic
-def decay(_: Any, values: Any) -> Any:
+def exp_minus(_: Any, values: Any) -> Any:
     """exp(-x) for each lane x of 0 or more, to within 1e-13, as 1 / exp(x / 64)^64."""
 
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
@@ -118,7 +125,7 @@ def first_at_most(_: Any, values: Any, bound: Any) -> Any:
     """The first lane that is not above `bound`."""
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        found = builder.fcmp_unordered("<=", args[0], _spread(builder, args[1]))
+        found = builder.fcmp_unordered("<=", args[0], _broadcast(builder, args[1]))
         lane = builder.cttz(builder.bitcast(found, ir.IntType(LANES)), cgutils.false_bit)
         return builder.zext(lane, context.get_value_type(types.intp))
 
@@ -144,7 +151,7 @@ def _where(comparison: str) -> Callable[..., Any]:
     return emit
 
 
-def _spread(builder: Any, value: Any) -> Any:
+def _broadcast(builder: Any, value: Any) -> Any:
     first = builder.insert_element(_VECTOR(None), value, ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 

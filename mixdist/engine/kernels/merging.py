@@ -1,8 +1,9 @@
-"""Agglomeration by the updates of Lance and Williams.
+"""Agglomerative clustering by the update formulas of Lance and Williams.
 
-`pairs` = (condensed, places): the pair i < j is `condensed[places[i] + j]`.
-`clusters` = (names, weights, leaves). A cluster that was merged away has the weight 0.
-Each kernel makes the merges of `span`, and writes them to `merges` in SciPy's form.
+`pairs` = (condensed, places): the distance for i < j is `condensed[places[i] + j]`.
+`clusters` = (names, weights, leaves), each (n,): a cluster's number in SciPy's scheme, its weight
+(0 once merged into another), and its number of leaves.
+Each kernel makes the merges of `span`, and writes them to `merges` (n - 1, 4) in SciPy's form.
 """
 
 import numpy as np
@@ -25,7 +26,7 @@ def _cell(places: Ints, i: int, j: int) -> int:
 def _merge(
     pairs: Pairs, clusters: Clusters, rule: int, a: int, b: int, step: int, merges: Floats
 ) -> None:
-    """The union takes the place of b."""
+    """Merge clusters a and b, and update the distances. The union takes the place of b."""
     (condensed, places), (names, weights, leaves) = pairs, clusters
     height, left, right = condensed[_cell(places, a, b)], weights[a], weights[b]
     both = left + right
@@ -49,16 +50,16 @@ def _merge(
 
 
 @kernel
-def merge_mutual(
+def merge_by_chain(
     pairs: Pairs,
     clusters: Clusters,
     rule: int,
     span: tuple[int, int],
-    chain: Ints,
+    chain: Ints,  # (n,), of which the first `depth` are in use
     depth: int,
     merges: Floats,
 ) -> int:
-    """Follow nearest neighbors until two are each other's. Returns the chain's new `depth`.
+    """Merge reciprocal nearest neighbors, by the nearest-neighbor chain. Returns its new `depth`.
 
     This takes quadratic time whatever the ties, but the merges come in no order of height.
     """
@@ -89,8 +90,8 @@ def merge_centroids(
     pairs: Pairs,
     clusters: Clusters,
     span: tuple[int, int],
-    nearest: Ints,
-    bounds: Floats,
+    nearest: Ints,  # (n,)
+    bounds: Floats,  # (n,)
     merges: Floats,
 ) -> None:
     """Always merge the nearest pair of all, as a union may be nearer than either of its parts.

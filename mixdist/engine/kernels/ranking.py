@@ -1,4 +1,7 @@
-"""Keep the nearest rows seen so far, and group rows with their neighbors."""
+"""Heaps of each query's nearest rows so far, and the grouping of rows with their neighbors.
+
+`heaps` and `positions` (queries, n_neighbors) hold the distances and the rows, farthest on top.
+"""
 
 from typing import Any
 
@@ -14,12 +17,11 @@ FARTHEST = np.finfo(np.float64).max  # stands for NaN, which ranks last
 def replace_farthest(
     heaps: Floats, positions: Ints, q: int, distance: float, position: Any
 ) -> None:
-    """Put a row in place of the top of heap q, which is its farthest, and the latest on a tie."""
+    """Replace the top of heap q, which is its farthest row, and the latest on a tie."""
     parent, child, size = 0, 1, heaps.shape[1]
     while child < size:
-        if child + 1 < size and _after(
-            heaps[q, child + 1], positions[q, child + 1], heaps[q, child], positions[q, child]
-        ):
+        left, at = heaps[q, child], positions[q, child]
+        if child + 1 < size and _after(heaps[q, child + 1], positions[q, child + 1], left, at):
             child += 1
         if not _after(heaps[q, child], positions[q, child], distance, position):
             break
@@ -37,7 +39,10 @@ def _after(distance: float, position: int, other: float, other_position: int) ->
 def keep_nearest(
     distances: Floats, first: int, heaps: Floats, positions: Ints, tops: Floats
 ) -> None:
-    """Offer line i of `distances`, as row `first + i`, to the heap of each of its columns."""
+    """Offer `distances` (rows, queries) to the heaps. Row i is at position `first + i`.
+
+    `tops` (queries,) is a contiguous copy of each heap's greatest distance.
+    """
     for i in range(len(distances)):
         closer = 0
         for q in range(len(tops)):  # this loop vectorizes, and seldom finds anything
@@ -51,7 +56,10 @@ def keep_nearest(
 
 @kernel
 def open_groups(visits: Ints, starts: Ints, neighbors: Ints, join: bool, group: Ints) -> None:
-    """Row i has `neighbors[starts[i] : starts[i + 1]]`. A free row's `group` is -1."""
+    """Fill `group` (n,), all -1 at first, as `search.group_neighborhoods` describes.
+
+    Row i has the neighbors `neighbors[starts[i] : starts[i + 1]]`.
+    """
     for i in visits:
         if group[i] < 0:
             group[i] = group[neighbors[starts[i]]] if join else i

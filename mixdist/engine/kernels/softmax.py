@@ -1,4 +1,4 @@
-"""Costs that pass through exp(-x), shared out among the clusters."""
+"""Kernels that take a softmax over the clusters: the E-step, and `SoftmaxCosts`."""
 
 import math
 from typing import Any
@@ -6,24 +6,24 @@ from typing import Any
 import numpy as np
 
 from mixdist.arrays import Floats, Ints
-from mixdist.engine.kernels import lanes
+from mixdist.engine.kernels import CostArrays, RowArrays, lanes
 from mixdist.engine.kernels.compiling import inline, kernel
-from mixdist.engine.kernels.pricing import CostArrays, RowArrays, keep_cheaper, row_costs
+from mixdist.engine.kernels.lookups import keep_cheaper, row_costs
 from mixdist.engine.layout import LANES
 
 
 @inline
-def decay_from_least(lines: Floats, line: Any) -> tuple[float, float]:
-    """Replace each x of a line by exp(least - x). Returns the least, and the new sum."""
+def _exponentiate(batch: Floats, t: Any) -> tuple[float, float]:
+    """Replace each x of `batch[t]` by exp(least - x). Returns the least x, and the new sum."""
     least = np.inf
-    for j in range(0, lines.shape[1], LANES):
-        lowest = lanes.least(lanes.load(lines, line, j))
+    for j in range(0, batch.shape[1], LANES):
+        lowest = lanes.least(lanes.load(batch, t, j))
         least = lowest if lowest < least else least
     sums = lanes.full(0.0)
-    for j in range(0, lines.shape[1], LANES):
-        decayed = lanes.decay(lanes.load(lines, line, j) - lanes.full(least))
-        lanes.store(lines, line, j, decayed)
-        sums = sums + decayed
+    for j in range(0, batch.shape[1], LANES):
+        odds = lanes.exp_minus(lanes.load(batch, t, j) - lanes.full(least))
+        lanes.store(batch, t, j, odds)
+        sums = sums + odds
     return least, lanes.total(sums)
 
 
@@ -33,80 +33,73 @@ def assign_softmax(
     numeric: tuple[RowArrays, CostArrays],
     finish: tuple[bool, float],
     span: tuple[int, int],
-    lines: Floats,
+    batch: Floats,  # (rows at a time, k_pad): left holding the costs of the last batch
     labels: Ints,
     least: Floats,
 ) -> None:
-    """Assign the rows of `span` as many at a time as there are `lines`, which get their costs.
+    """Set `labels` and `least` (n,) for the rows of `span`, one batch of rows at a time.
 
-    Each step is a loop of its own, so that the processor overlaps the rows' long chains.
+    Each step is a loop of its own, so that the processor overlaps the work of several rows.
     """
     root, share = finish
-    for first in range(span[0], span[1], len(lines)):
-        count = np.uint64(span[1] - first if span[1] - first < len(lines) else len(lines))
-        for line in range(count):
-            for j in range(0, lines.shape[1], LANES):
-                far = row_costs(numeric[0], np.uint64(first) + line, numeric[1], j)
-                lanes.store(lines, line, j, (lanes.root(far) if root else far) * lanes.full(0.5))
-        for line in range(count):
-            least[np.uint64(first) + line] = share / decay_from_least(lines, line)[1]
-        for line in range(count):
-            i = np.uint64(first) + line
+    for first in range(span[0], span[1], len(batch)):
+        count = np.uint64(span[1] - first if span[1] - first < len(batch) else len(batch))
+        for t in range(count):
+            for j in range(0, batch.shape[1], LANES):
+                distance = row_costs(numeric[0], np.uint64(first) + t, numeric[1], j)
+                distance = lanes.root(distance) if root else distance
+                lanes.store(batch, t, j, distance * lanes.full(0.5))
+        for t in range(count):
+            least[np.uint64(first) + t] = share / _exponentiate(batch, t)[1]
+        for t in range(count):
+            i = np.uint64(first) + t
             best, label = np.inf, 0
-            for j in range(0, lines.shape[1], LANES):
-                near = lanes.load(lines, line, j) * lanes.full(least[i])
-                costs = row_costs(levels[0], i, levels[1], j) - near
-                lanes.store(lines, line, j, costs)
+            for j in range(0, batch.shape[1], LANES):
+                softmax = lanes.load(batch, t, j) * lanes.full(least[i])
+                costs = row_costs(levels[0], i, levels[1], j) - softmax
+                lanes.store(batch, t, j, costs)
                 best, label = keep_cheaper(costs, j, best, label)
             labels[i], least[i] = label, best
 
 
 @kernel
-def share_rows(
+def e_step(
     rows: RowArrays,
     costs: CostArrays,
     weights: Floats,
     span: tuple[int, int],
-    scratch: tuple[Floats, Floats],
-    by_line: Floats,
-    moments: Floats,
+    scratch: tuple[Floats, Floats],  # (rows at a time, k_pad) and (rows at a time,)
+    by_line: Floats,  # (n_lines + 1, k_pad): the counts, then the cluster sizes
+    moments: Floats,  # (3 * p_num, k_pad): the sums of 1, x and x^2 for each column in turn
 ) -> float:
-    """Add each row of `span` to every cluster in proportion to exp(-cost).
-
-    The last line of `by_line` gets the sizes, and `moments` has three lines for each numeric
-    column. Returns the log-likelihood.
-    """
-    (codes, starts, values), (lines, sums) = rows, scratch
+    """Add each row to the clusters in proportion to exp(-cost). Returns the log-likelihood."""
+    (codes, starts, values), (batch, sums) = rows, scratch
     log_likelihood = 0.0
-    for first in range(span[0], span[1], len(lines)):
-        count = np.uint64(span[1] - first if span[1] - first < len(lines) else len(lines))
-        for line in range(count):
-            for j in range(0, lines.shape[1], LANES):
-                lanes.store(lines, line, j, row_costs(rows, np.uint64(first) + line, costs, j))
-        for line in range(count):
-            least, sums[line] = decay_from_least(lines, line)
-            log_likelihood -= weights[np.uint64(first) + line] * least
-        for line in range(count):
-            log_likelihood += weights[np.uint64(first) + line] * math.log(sums[line])
-        for line in range(count):
-            i = np.uint64(first) + line
-            for j in range(0, lines.shape[1], LANES):
-                shares = lanes.load(lines, line, j)
-                if lines.shape[1] > LANES and lanes.total(shares) < 1e-15:  # of many, most are far
+    for first in range(span[0], span[1], len(batch)):
+        count = np.uint64(span[1] - first if span[1] - first < len(batch) else len(batch))
+        for t in range(count):
+            for j in range(0, batch.shape[1], LANES):
+                lanes.store(batch, t, j, row_costs(rows, np.uint64(first) + t, costs, j))
+        for t in range(count):
+            least, sums[t] = _exponentiate(batch, t)
+            log_likelihood -= weights[np.uint64(first) + t] * least
+        for t in range(count):
+            log_likelihood += weights[np.uint64(first) + t] * math.log(sums[t])
+        for t in range(count):
+            i = np.uint64(first) + t
+            for j in range(0, batch.shape[1], LANES):
+                resp = lanes.load(batch, t, j)
+                # Of many clusters most are far. The nearest has 1 here, so these are negligible.
+                if batch.shape[1] > LANES and lanes.total(resp) < 1e-15:
                     continue
-                shares = shares * lanes.full(weights[i] / sums[line])
-                _add(by_line, len(by_line) - 1, j, shares)
+                resp = resp * lanes.full(weights[i] / sums[t])
+                lanes.add(by_line, len(by_line) - 1, j, resp)
                 for g in range(len(codes)):
-                    _add(by_line, starts[g] + codes[g, i], j, shares)
+                    lanes.add(by_line, starts[g] + codes[g, i], j, resp)
                 for q in range(len(values)):
                     if values[q, i] == values[q, i]:
                         value = lanes.full(values[q, i])
-                        _add(moments, 3 * q, j, shares)
-                        _add(moments, 3 * q + 1, j, shares * value)
-                        _add(moments, 3 * q + 2, j, shares * value * value)
+                        lanes.add(moments, 3 * q, j, resp)
+                        lanes.add(moments, 3 * q + 1, j, resp * value)
+                        lanes.add(moments, 3 * q + 2, j, resp * value * value)
     return log_likelihood
-
-
-@inline
-def _add(table: Floats, line: int, j: int, amounts: Any) -> None:
-    lanes.store(table, line, j, lanes.load(table, line, j) + amounts)

@@ -3,26 +3,24 @@
 import numpy as np
 
 from mixdist.arrays import Floats, Ints
-from mixdist.engine.kernels import lanes
+from mixdist.engine.kernels import RowArrays, lanes
 from mixdist.engine.kernels.compiling import inline, kernel
-from mixdist.engine.kernels.pricing import RowArrays
 from mixdist.engine.layout import LANES
 
 
 @kernel
 def add_lines(source: Floats, origins: Ints, targets: Ints, out: Floats) -> None:
-    """Add line `origins[t]` of `source` to line `targets[t]` of `out`, for every t."""
+    """Add `source[origins[t]]` to `out[targets[t]]` for every t. Both tables are (any, k_pad)."""
     for t in range(len(origins)):
         for j in range(0, out.shape[1], LANES):
-            total = lanes.load(out, targets[t], j) + lanes.load(source, origins[t], j)
-            lanes.store(out, targets[t], j, total)
+            lanes.add(out, targets[t], j, lanes.load(source, origins[t], j))
 
 
 @kernel
 def move_rows(rows: RowArrays, weights: Floats, old: Ints, new: Ints, counts: Floats) -> int:
-    """Move each row whose label changed between the columns of `counts`. Returns how many.
+    """Update `counts` for the rows whose label differs in `old` and `new` (n,). Returns how many.
 
-    The last line of `counts` holds the clusters' sizes. An old label of -1 is no cluster.
+    `counts` is (n_lines + 1, k_pad), with the cluster sizes last. An old label of -1 is no cluster.
     """
     codes, starts, _ = rows
     sizes, moved = len(counts) - 1, 0
@@ -42,7 +40,7 @@ def move_rows(rows: RowArrays, weights: Floats, old: Ints, new: Ints, counts: Fl
 
 @kernel
 def sum_values(values: Floats, weights: Floats, labels: Ints, sums: Floats, absent: Floats) -> None:
-    """By column and cluster, add up the weighted values, and the weight of the gaps."""
+    """Add weighted `values` (p_num, n) to `sums` (p_num, k), and NaNs' weights to `absent`."""
     for i in range(len(labels)):
         j, weight = np.uint64(labels[i]), weights[i]
         for q in range(len(values)):
@@ -57,7 +55,7 @@ def sum_values(values: Floats, weights: Floats, labels: Ints, sums: Floats, abse
 def find_medians(
     values: Floats, order: Ints, weights: Floats, labels: Ints, halves: Floats, medians: Floats
 ) -> None:
-    """Walk up one column until each cluster has passed its half of the weight."""
+    """Set `medians` (k,) where each cluster's weight passes `halves` (k,), up `values[order]`."""
     for i in order:
         j = labels[i]
         if halves[j] > 0:
@@ -69,54 +67,49 @@ def find_medians(
 def sum_deviations(
     values: Floats, weights: Floats, labels: Ints, centers: Floats, closeness: bool, sums: Floats
 ) -> None:
-    """By column and cluster, add up d^2 from the center or, for `closeness`, exp(-d^2 / 2).
+    """Add weighted d^2, or for `closeness` exp(-d^2 / 2), to `sums` (p_num, k).
 
-    Values and centers lie between 0 and 1.
+    d is the difference of `values` (p_num, n) from `centers` (p_num, k). Both lie between 0 and 1.
     """
     for i in range(len(labels)):
         j, weight = np.uint64(labels[i]), weights[i]
         for q in range(len(values)):
             square = (values[q, i] - centers[q, j]) ** 2
             if square == square:
-                sums[q, j] += weight * (_bell(square) if closeness else square)
+                sums[q, j] += weight * (_gaussian(square) if closeness else square)
 
 
 @inline
-def _bell(square: float) -> float:
-    """exp(-square / 2) from 0 to 1, to 1e-13, in a third of the library's time."""
+def _gaussian(square: float) -> float:
+    """exp(-square / 2) for `square` from 0 to 1, to 1e-13, in a third of the library's time."""
     x = square * -0.0625
     x2 = x * x
-    eighth = (
-        1
-        + x
-        + x2 * (1 / 2 + x * (1 / 6))
-        + x2 * x2 * (1 / 24 + x * (1 / 120) + x2 * (1 / 720 + x * (1 / 5040)))
-    )
-    return ((eighth**2) ** 2) ** 2
+    low = 1 + x + x2 * (1 / 2 + x * (1 / 6))  # the Taylor series of exp(x), in two halves
+    high = 1 / 24 + x * (1 / 120) + x2 * (1 / 720 + x * (1 / 5040))
+    return (((low + x2 * x2 * high) ** 2) ** 2) ** 2
 
 
 @kernel
-def add_weighted_lines(lines: Floats, labels: Ints, weights: Floats, totals: Floats) -> None:
-    """Add each line, times its weight, to the line of `totals` that its label names."""
-    for i in range(len(lines)):
-        line, total, weight = lines[i], totals[labels[i]], weights[i]
-        for j in range(len(line)):
-            total[j] += weight * line[j]
+def add_by_label(distances: Floats, labels: Ints, weights: Floats, totals: Floats) -> None:
+    """Add each `weights[i] * distances[i]` to `totals[labels[i]]`. They are (n, m) and (k, m)."""
+    for i in range(len(distances)):
+        row, total, weight = distances[i], totals[labels[i]], weights[i]
+        for j in range(len(row)):
+            total[j] += weight * row[j]
 
 
 @kernel
 def add_absolute_differences(
-    values: Floats,
-    order: Ints,
-    members: tuple[Ints, int, Floats],
+    values: Floats,  # (n,): one numeric column
+    order: Ints,  # (n,): sorts it
+    members: tuple[Ints, int, Floats],  # the labels, the first of a few clusters, and the weights
     slope: float,
-    running: Floats,
-    totals: Floats,
+    running: Floats,  # (2, few)
+    totals: Floats,  # (n, few)
 ) -> None:
-    """Add to `totals` each row's summed distance in one column to the members of some clusters.
+    """Add to `totals` each row's summed distance in one column to the members of a few clusters.
 
-    `members` are the labels, the first of those clusters, and the weights. Walking up the column,
-    `running` holds each cluster's weight and sum below the row, less those above it.
+    `running` holds each cluster's weight and sum below the current value, minus those above it.
     """
     labels, first, weights = members
     for i in order:

@@ -1,13 +1,14 @@
-"""Build and search the k-d tree.
+"""Building and searching the k-d tree.
 
-`cells` = (slots, values), each with a line for each row, in tree order.
-`terms` = (flat, line_starts, firsts, slopes, squared): two slots a and b of column r cost
-    `flat[line_starts[a] + b - firsts[r]]`, and numeric column q costs `slopes[q]` times its
+`cells` = (slots, values), (n, p_cat) and (n, p_num), are the rows in tree order.
+`terms` = (flat, offsets, firsts, slopes, squared): two slots a and b of column r cost
+    `flat[offsets[a] + b - firsts[r]]`, and numeric column q costs `slopes[q]` times its
     absolute or squared difference.
-
-A node covers the rows from START to STOP. It was split off on COLUMN, and its line of `reach`
-holds each level's least cost to its rows there, or their range of values. EARLIER is its nearest
-ancestor that was split off on the same column. Its children are LEFT and LEFT + 1; a leaf has 0.
+`nodes` (n_nodes, FIELDS): a node covers the rows from START to STOP, and was split off on COLUMN.
+    EARLIER is its nearest ancestor that was split off on the same column. Its children are LEFT
+    and LEFT + 1; a leaf's LEFT is 0.
+`bounds` (n_nodes, most levels): each level's least cost to the node's rows in that COLUMN or, if
+    it is numeric, their least and greatest value.
 """
 
 from typing import Any
@@ -36,7 +37,7 @@ def _cell(cells: Cells, i: int, column: int) -> float:
 def _widest(cells: Cells, terms: Terms, start: int, stop: int, counts: Floats) -> tuple[int, float]:
     """The column with the greatest mean cost between two of these rows, and where to cut it."""
     slots, values = cells
-    flat, line_starts, firsts, slopes, squared = terms
+    flat, offsets, firsts, slopes, squared = terms
     for a in range(len(counts)):
         counts[a] = 0
     for i in range(start, stop):
@@ -44,24 +45,27 @@ def _widest(cells: Cells, terms: Terms, start: int, stop: int, counts: Floats) -
             counts[slots[i, r]] += 1
     widest, most, cut, size = -1, 0.0, 0.0, stop - start
     for r in range(slots.shape[1]):
-        spread, below, balance, middle = 0.0, 0.0, 0.0, 0
+        dispersion, below, balance, middle = 0.0, 0.0, 0.0, 0
         for a in range(firsts[r], firsts[r + 1] - 1):
             for b in range(firsts[r], a if counts[a] else 0):
-                spread += 2 * counts[a] * counts[b] * flat[line_starts[a] + b - firsts[r]]
+                dispersion += 2 * counts[a] * counts[b] * flat[offsets[a] + b - firsts[r]]
             below += counts[a]
             if below * (size - below) > balance:
                 balance, middle = below * (size - below), a
-        if spread / size**2 > most:
-            widest, most, cut = r, spread / size**2, float(middle)
+        if dispersion / size**2 > most:
+            widest, most, cut = r, dispersion / size**2, float(middle)
     for q in range(values.shape[1]):
         origin, total, squares = values[start, q], 0.0, 0.0
         for i in range(start, stop):
             total += values[i, q] - origin
             squares += (values[i, q] - origin) ** 2
-        spread = 2 * (squares / size - (total / size) ** 2)
-        spread = slopes[q] * (spread if squared or spread < 0 else 0.8 * spread**0.5)
-        if spread > most:
-            widest, most, cut = slots.shape[1] + q, spread, origin + total / size
+        dispersion = 2 * (squares / size - (total / size) ** 2)
+        # 0.8 is about sqrt(2 / pi): a normal difference's mean absolute value over its SD.
+        dispersion = slopes[q] * (
+            dispersion if squared or dispersion < 0 else 0.8 * dispersion**0.5
+        )
+        if dispersion > most:
+            widest, most, cut = slots.shape[1] + q, dispersion, origin + total / size
     return widest, cut
 
 
@@ -85,28 +89,29 @@ def _divide(cells: Cells, order: Ints, start: int, stop: int, column: int, cut: 
 
 
 @inline
-def _set_reach(cells: Cells, terms: Terms, node: Ints, reach: Floats, counts: Floats) -> None:
-    flat, line_starts, firsts, _, _ = terms
+def _set_bounds(cells: Cells, terms: Terms, node: Ints, bounds: Floats, counts: Floats) -> None:
+    """Set one node's `bounds`. `counts` (by slot) are its parent's, as `_widest` left them."""
+    flat, offsets, firsts, _, _ = terms
     column = node[COLUMN]
     low, high = np.inf, -np.inf
     for i in range(node[START], node[STOP]):
         value = _cell(cells, i, column)
         low, high = value if value < low else low, value if value > high else high
     if column >= cells[0].shape[1]:
-        reach[0], reach[1] = low, high
+        bounds[0], bounds[1] = low, high
         return
     for a in range(firsts[column + 1] - 1 - firsts[column]):
-        reach[a] = np.inf
+        bounds[a] = np.inf
         for b in range(np.int64(low), np.int64(high) + 1):
-            if counts[b] and flat[line_starts[b] + a] < reach[a]:
-                reach[a] = flat[line_starts[b] + a]
+            if counts[b] and flat[offsets[b] + a] < bounds[a]:
+                bounds[a] = flat[offsets[b] + a]
 
 
 @kernel
 def build(
-    cells: Cells, order: Ints, terms: Terms, leaf: int, nodes: Ints, reach: Floats, counts: Floats
+    cells: Cells, order: Ints, terms: Terms, leaf: int, nodes: Ints, bounds: Floats, counts: Floats
 ) -> int:
-    """Sort `cells` and `order` into a tree, as far as `nodes` has room. Returns its size."""
+    """Sort `cells` and `order` (n,) into a tree, as far as `nodes` has room. Returns n_nodes."""
     nodes[0, START], nodes[0, STOP], nodes[0, COLUMN], nodes[0, PARENT] = 0, len(order), -1, -1
     node, size = -1, 1
     while node + 1 < size:
@@ -125,14 +130,14 @@ def build(
                 child = nodes[size]
                 child[START], child[STOP] = (middle, stop) if side else (start, middle)
                 child[COLUMN], child[EARLIER], child[PARENT] = column, earlier, node
-                _set_reach(cells, terms, child, reach[size], counts)
+                _set_bounds(cells, terms, child, bounds[size], counts)
                 size += 1
     return size
 
 
 @kernel
 def find_least_ranks(nodes: Ints, ranks: Ints, least: Ints) -> None:
-    """The least rank of any row under each node."""
+    """Set `least` (n_nodes,) to the least of `ranks` (n,) under each node."""
     for node in range(len(nodes) - 1, -1, -1):
         left = nodes[node, LEFT]
         if left:
@@ -144,42 +149,44 @@ def find_least_ranks(nodes: Ints, ranks: Ints, least: Ints) -> None:
 
 
 @inline
-def _gap(cells: Cells, terms: Terms, reach: Floats, query: int, node: Any, column: int) -> float:
+def _least_cost(
+    cells: Cells, terms: Terms, bounds: Floats, query: int, node: Any, column: int
+) -> float:
     """The least that a column can cost between the query and a row under the node."""
     slots, values = cells
     _, _, firsts, slopes, squared = terms
     if column < slots.shape[1]:
-        return float(reach[node, np.uint64(slots[query, column] - firsts[column])])
+        return float(bounds[node, np.uint64(slots[query, column] - firsts[column])])
     value = values[query, column - slots.shape[1]]
-    below, above = reach[node, 0] - value, value - reach[node, 1]
-    gap = below if below > above else above
-    gap = gap if gap > 0 else 0.0
-    return float(slopes[column - slots.shape[1]] * (gap * gap if squared else gap))
+    below, above = bounds[node, 0] - value, value - bounds[node, 1]
+    outside = below if below > above else above
+    outside = outside if outside > 0 else 0.0
+    return float(slopes[column - slots.shape[1]] * (outside * outside if squared else outside))
 
 
 @kernel
 def search(
     tree: tuple[Cells, Ints, Floats],
     terms: Terms,
-    queries: Ints,
-    ranked: tuple[Ints, Ints],
-    found: tuple[Floats, Ints],
-    scratch: tuple[Floats, Floats],
+    queries: Ints,  # (m,): positions in tree order
+    ranked: tuple[Ints, Ints],  # (n,) and (n_nodes,), or both empty
+    found: tuple[Floats, Ints],  # heaps and positions, (m, n_neighbors)
+    scratch: tuple[Floats, Floats],  # (n_slots,) and (n_nodes + 1, 2)
 ) -> int:
     """Fill each query's heap with its least sums of costs. Returns the rows visited in all.
 
     Unless `ranked` is empty, it holds the rows' ranks and the nodes' least, and a query sees only
     rows of lower rank than its own.
     """
-    (cells, nodes, reach), (ranks, least), (heaps, positions) = tree, ranked, found
+    (cells, nodes, bounds), (ranks, least), (heaps, positions) = tree, ranked, found
     (slots, values), (costs, stack) = cells, scratch
-    flat, line_starts, firsts, slopes, squared = terms
+    flat, offsets, firsts, slopes, squared = terms
     visited = 0
     for t in range(len(queries)):
         query = queries[t]
         for r in range(slots.shape[1]):
             for b in range(firsts[r], firsts[r + 1]):
-                costs[b] = flat[line_starts[slots[query, r]] + b - firsts[r]]
+                costs[b] = flat[offsets[slots[query, r]] + b - firsts[r]]
         depth, stack[0, 0], stack[0, 1] = 1, 0, 0
         while depth:
             depth -= 1
@@ -193,21 +200,20 @@ def search(
                         for r in range(slots.shape[1]):
                             total += costs[slots[i, r]]
                         for q in range(values.shape[1] if total < heaps[t, 0] else 0):
-                            gap = abs(values[i, q] - values[query, q])
-                            total += slopes[q] * (gap * gap if squared else gap)
+                            difference = abs(values[i, q] - values[query, q])
+                            total += slopes[q] * (
+                                difference * difference if squared else difference
+                            )
                         if total < heaps[t, 0] and not (len(ranks) and ranks[i] >= ranks[query]):
                             replace_farthest(heaps, positions, t, total, np.int64(i))
                     break
                 # The children's bound on their column replaces that of the earlier split on it.
-                column, earlier, right = (
-                    nodes[left, COLUMN],
-                    nodes[left, EARLIER],
-                    left + np.uint64(1),
-                )
+                column, earlier = nodes[left, COLUMN], nodes[left, EARLIER]
+                right = left + np.uint64(1)
                 if earlier >= 0:
-                    bound -= _gap(cells, terms, reach, query, np.uint64(earlier), column)
-                near = bound + _gap(cells, terms, reach, query, left, column)
-                far = bound + _gap(cells, terms, reach, query, right, column)
+                    bound -= _least_cost(cells, terms, bounds, query, np.uint64(earlier), column)
+                near = bound + _least_cost(cells, terms, bounds, query, left, column)
+                far = bound + _least_cost(cells, terms, bounds, query, right, column)
                 stack[depth, 0], stack[depth, 1] = (left, near) if far < near else (right, far)
                 node, bound = (right, far) if far < near else (left, near)
                 depth += stack[depth, 1] < heaps[t, 0]

@@ -1,14 +1,4 @@
-"""Price rows in clusters, or against other rows.
-
-Two bundles of arrays recur:
-
-`rows` = (codes, starts, values). `codes[g, i]` is the fused code of row i in group g, and
-    `starts[g] + codes[g, i]` is its line in a fused table. `values[q, i]` is NaN for a gap.
-`costs` = (table, base, centers, scales, squared), each array with a column for each cluster,
-    padded to whole lanes. A row costs `base[0]`, plus its lines of `table`, plus `scales` times
-    the absolute or squared difference of its values from `centers`. A gap in numeric column q
-    takes `base[1 + q]` off again.
-"""
+"""Sums of lookups over columns: the costs of rows in clusters, and distances between rows."""
 
 import math
 from typing import Any
@@ -16,17 +6,14 @@ from typing import Any
 import numpy as np
 
 from mixdist.arrays import TIE, Floats, Ints
-from mixdist.engine.kernels import lanes
+from mixdist.engine.kernels import CostArrays, RowArrays, lanes
 from mixdist.engine.kernels.compiling import inline, kernel
 from mixdist.engine.layout import LANES
-
-RowArrays = tuple[Ints, Ints, Floats]
-CostArrays = tuple[Floats, Floats, Floats, Floats, bool]
 
 
 @inline
 def row_costs(rows: RowArrays, i: Any, costs: CostArrays, j: int) -> Any:
-    """The costs of row i in the clusters from j to j + LANES."""
+    """The costs of row i in the clusters from j to j + LANES, as `LookupCosts` defines them."""
     codes, starts, values = rows
     table, base, centers, scales, squared = costs
     total = lanes.load(base, 0, j)
@@ -35,11 +22,10 @@ def row_costs(rows: RowArrays, i: Any, costs: CostArrays, j: int) -> Any:
     for q in range(len(values)):
         value = values[q, i]
         if value == value:
-            gap = lanes.full(value) - lanes.load(centers, q, j)
-            total = total + lanes.load(scales, q, j) * (
-                gap * gap if squared else lanes.absolute(gap)
-            )
-        else:
+            difference = lanes.full(value) - lanes.load(centers, q, j)
+            term = difference * difference if squared else lanes.absolute(difference)
+            total = total + lanes.load(scales, q, j) * term
+        else:  # a missing value does not pay its column's offset
             total = total - lanes.load(base, 1 + q, j)
     return total
 
@@ -56,7 +42,7 @@ def keep_cheaper(costs: Any, j: int, best: float, label: int) -> tuple[float, in
 def assign(
     rows: RowArrays, costs: CostArrays, first: int, stop: int, labels: Ints, least: Floats
 ) -> None:
-    """Give rows `first` to `stop` their cheapest cluster, the lowest on a tie, and its cost."""
+    """Set `labels` and `least` (n,) of rows `first` to `stop`, as `Costs.cheapest` defines them."""
     for i in range(np.uint64(first), np.uint64(stop)):
         best, label = np.inf, 0
         for j in range(0, costs[1].shape[1], LANES):
@@ -69,19 +55,17 @@ def fill_ratios(
     tops: tuple[RowArrays, CostArrays],
     bottoms: tuple[RowArrays, CostArrays],
     finish: tuple[float, float, bool],
-    span: tuple[int, int, int, int],
-    places: Ints,
-    sums: Floats,
-    out: Floats,
+    extent: tuple[int, int],
+    places: Ints,  # (n,)
+    sums: Floats,  # (2, padded width), scratch
+    out: Floats,  # flat
 ) -> None:
-    """Set `out[places[i] + j]` to `scale * top / bottom`, capped and perhaps rooted.
+    """Set `out[places[i] + j]` to `scale * top / bottom`, capped at `ceiling` and perhaps rooted.
 
-    `span` is (first, stop, width, diagonal): row i runs from `first` to `stop`, and j from
-    `i + diagonal`, or 0, to `width`. `sums` is scratch space of two padded rows.
+    j runs from `i + diagonal`, or from 0 if that is negative, to `width`.
     """
-    scale, ceiling, root = finish
-    first, stop, width, diagonal = span
-    for i in range(np.uint64(first), np.uint64(stop)):
+    (scale, ceiling, root), (width, diagonal) = finish, extent
+    for i in range(np.uint64(len(places))):
         begin = np.int64(i) + diagonal if np.int64(i) + diagonal > 0 else 0
         for j in range(begin - begin % LANES, width, LANES):
             lanes.store(sums, 0, j, row_costs(tops[0], i, tops[1], j))
@@ -95,11 +79,11 @@ def fill_ratios(
 
 
 @kernel
-def replace_nan(span: tuple[int, int, int], places: Ints, value: float, out: Floats) -> int:
-    """Replace NaN in the cells that a distance has just filled. Returns how many there were."""
-    lines, width, diagonal = span
+def replace_nan(extent: tuple[int, int], places: Ints, value: float, out: Floats) -> int:
+    """Replace NaN in the cells of `out` that `fill_ratios` sets. Returns how many there were."""
+    width, diagonal = extent
     found = 0
-    for i in range(lines):
+    for i in range(len(places)):
         begin = i + diagonal if i + diagonal > 0 else 0
         at = np.uint64(places[i] + begin)
         for step in range(np.uint64(width - begin if width > begin else 0)):
@@ -113,24 +97,22 @@ def replace_nan(span: tuple[int, int, int], places: Ints, value: float, out: Flo
 def add_roots_both_ways(
     rows: RowArrays,
     costs: CostArrays,
-    weights: tuple[Floats, Floats],
+    weights: tuple[Floats, Floats],  # the rows' (n,) and the strip's (1, m_pad)
     labels: Ints,
     span: tuple[int, int],
-    to_strip: Floats,
-    from_strip: Floats,
+    to_strip: Floats,  # (span[0],)
+    from_strip: Floats,  # (k, m_pad)
 ) -> None:
-    """Use each root of a cost twice, for the rows up to the end of a strip that is one cluster.
+    """Sum the distances between a strip of m rows and all rows up to its end, in both directions.
 
-    `span` is the strip's first row and its end, and `weights` are the rows' and the strip's. Each
-    earlier row gets its weighted sum `to_strip`, and the strip its sums by label `from_strip`.
+    A distance is the root of a cost, and the strip is the rows of `span`. `to_strip` gets each
+    earlier row's weighted sum over the strip, and `from_strip` the strip's weighted sums by label.
     """
     for i in range(np.uint64(span[1])):
         weight, total = lanes.full(weights[0][i]), lanes.full(0.0)
         for j in range(0, from_strip.shape[1], LANES):
             roots = lanes.root(row_costs(rows, i, costs, j))
             total = total + roots * lanes.load(weights[1], 0, j)
-            lanes.store(
-                from_strip, labels[i], j, lanes.load(from_strip, labels[i], j) + roots * weight
-            )
+            lanes.add(from_strip, labels[i], j, roots * weight)
         if i < span[0]:
             to_strip[i] = lanes.total(total)
