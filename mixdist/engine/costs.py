@@ -119,9 +119,9 @@ class LookupCosts(Costs):
         arrays = self.arrays(rows, fused)
         labels, least = np.empty(len(rows), dtype=np.int16), np.empty(len(rows))
         steps = (len(fused.codes) + len(rows.values) + 2) * -(-self.k // 8)
-        workers.map(
-            lambda block: lookups.assign(*arrays, block.start, block.stop, labels, least),
-            blocks(len(rows), _STEPS_AT_ONCE // steps),
-            work=len(rows) * steps,
-        )
+
+        def assign(block: slice) -> None:
+            lookups.assign(*arrays, block.start, block.stop, labels, least)
+
+        workers.map(assign, blocks(len(rows), _STEPS_AT_ONCE // steps), work=len(rows) * steps)
         return labels, least

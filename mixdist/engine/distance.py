@@ -44,7 +44,10 @@ class Distance(ABC):
         """
 
     def plain_sum(self, rows: Rows) -> "Distance | None":
-        """This distance as a LookupDistance whose denominator is constant on `rows`, or None."""
+        """This distance as a LookupDistance if it is a *plain sum* on `rows`, or else None.
+
+        A plain sum has the same denominator for all pairs of rows, so it adds up by column.
+        """
         return None
 
     def parts(self, a: Rows, b: Rows) -> Floats | None:
@@ -60,7 +63,7 @@ class Distance(ABC):
         return out
 
     def between(self, a: Rows, b: Rows, workers: Workers) -> Floats:
-        """The distances (len(a), len(b)), computed on all threads."""
+        """The distances (len(a), len(b)), computed by `workers`."""
         require_memory(len(a) * len(b), f"{len(a):,} by {len(b):,} distances", _REMEDY)
         if len(a) < STRIP < len(b):
             return np.ascontiguousarray(self.between(b, a, workers).T)

@@ -79,7 +79,7 @@ class LookupDistance(Distance):
 
     @cached_property
     def _summable(self) -> list[float | Floats]:
-        """The bottoms, rounded so that their sums are exact in any order of addition."""
+        """The bottoms, rounded so that their sums are exact however missing values group them."""
         step = 2 * np.spacing(sum(float(np.abs(each).max(initial=0)) for each in self.bottoms))
         # One that is positive stays so, or a pair with no other would be infinitely far apart.
         return [np.maximum(np.rint(each / step), each > 0) * step for each in self.bottoms]

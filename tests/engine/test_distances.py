@@ -12,7 +12,7 @@ SIZES = [1, 2, 255, 256, 257, 600]
 
 
 def table_for(measure, rows, seed=0):
-    """Gaps anywhere, so that some pairs of rows share no column."""
+    """Missing values anywhere, so that some pairs of rows share no column."""
     table = planted(rows, numeric=0 if measure == "udm" else 2, seed=seed)
     absent = np.random.default_rng(seed).random(table.shape) < 0.3
     absent[:2] = False

@@ -18,19 +18,19 @@ def assert_as_unique(rows):
 
 @pytest.mark.parametrize("length", [1, 2, 255, 256, 1500])
 @pytest.mark.parametrize(
-    ("sizes", "numeric"),
+    ("n_levels", "numeric"),
     [([2], 0), ([3, 1, 4], 2), ([], 5), ([2] * 150, 0), ([9000] * 12, 1), ([5, 700, 2] * 9, 3)],
     ids=["one", "mixed", "numeric", "wide", "many levels", "uneven"],
 )
-def test_rows_that_differ_in_few_cells(sizes, numeric, length):
+def test_rows_that_differ_in_few_cells(n_levels, numeric, length):
     # Copies of three rows with about one cell changed stay tied until late columns.
     rng = np.random.default_rng(length)
-    highs = np.array([*sizes, *[3] * numeric])[:, None] + 1
+    highs = np.array([*n_levels, *[3] * numeric])[:, None] + 1
     cells = rng.integers(highs, size=(len(highs), 3))[:, rng.integers(3, size=length)]
     changed = rng.random(cells.shape) < 1 / len(highs)
     cells = np.where(changed, rng.integers(highs, size=cells.shape), cells)
-    values = np.array([-0.5, 0.0, 1e-300, np.nan])[cells[len(sizes) :]]
-    assert_as_unique(Rows.of(length, cells[: len(sizes)], sizes, values))
+    values = np.array([-0.5, 0.0, 1e-300, np.nan])[cells[len(n_levels) :]]
+    assert_as_unique(Rows.of(length, cells[: len(n_levels)], n_levels, values))
 
 
 def test_rows_that_are_all_different():

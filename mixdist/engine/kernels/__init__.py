@@ -1,8 +1,8 @@
 """The compiled loops. Import each module inside the function that uses it: it imports numba.
 
 Kernels take arrays, allocate nothing and check nothing, so their callers in the engine must get the
-shapes right. They compile on first use and are then cached on disk. `span` is a range of rows
-(first, stop) unless stated otherwise. Unsigned indices spare numba's test for negative ones.
+shapes right. They compile on first use and are then cached on disk. A `span` is the range from a
+first index to a stop. Unsigned indices spare numba's test for negative ones.
 """
 
 from mixdist.arrays import Floats, Ints

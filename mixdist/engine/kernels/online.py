@@ -36,7 +36,7 @@ def _entropy_change(tables: Tables, slots: Ints, t: int, j: int, weight: float) 
 def _add(tables: Tables, slot: int, j: int, weight: float) -> None:
     counts, logs, inverses = tables
     counts[slot, j] += weight
-    usable = counts[slot, j] if counts[slot, j] > 0 else 1e-300
+    usable = counts[slot, j] if counts[slot, j] > 0 else 1e-300  # keeps the logarithm finite
     logs[slot, j], inverses[slot, j] = math.log(usable), 1 / usable
 
 
@@ -93,11 +93,12 @@ def by_similarity(
     root: bool,
     scratch: Floats,  # (2, k)
 ) -> None:
-    """Move each row of `span` in turn to its most similar cluster, counting it in its own.
+    """Move each row of `span` in turn to its most similar cluster.
 
-    `totals` (n_slots + p_num, k) are the members' summed similarity to each slot, then their sums.
-    `counts` (p + 1, k) are the observed weight in each column, then the cluster sizes. `fallback`
-    replaces a total over a count of 0. `column_weights` are (p, k).
+    A row stays counted in its own cluster while it is compared. Of `clusters`, `totals`
+    (n_slots + p_num, k) are the members' summed similarity to each slot, then their numeric sums;
+    `counts` (p + 1, k) are the observed weight in each column, then the cluster sizes; `fallback`
+    replaces a total over a count of 0; and `column_weights` are (p, k).
     """
     codes, slots, values = cells
     totals, counts, fallback, column_weights = clusters
@@ -114,9 +115,8 @@ def by_similarity(
                     similar += column_weights[r, j] * mean
                 elif values[r - p_cat, i] == values[r - p_cat, i]:
                     squares += column_weights[r, j] * (values[r - p_cat, i] - mean) ** 2
-            near = (
-                math.exp(-0.5 * (math.sqrt(squares) if root else squares)) if len(values) else 1.0
-            )
+            distance = math.sqrt(squares) if root else squares
+            near = math.exp(-0.5 * distance) if len(values) else 1.0
             scratch[0, j], scratch[1, j] = similar, near
             normalizer += near if counts[sizes, j] > 0 else 0
         best, most = 0, -1.0

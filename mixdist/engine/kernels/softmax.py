@@ -89,7 +89,7 @@ def e_step(
             i = np.uint64(first) + t
             for j in range(0, batch.shape[1], LANES):
                 resp = lanes.load(batch, t, j)
-                # Of many clusters most are far. The nearest has 1 here, so these are negligible.
+                # Skip far clusters: these are below rounding error of the nearest one's 1.
                 if batch.shape[1] > LANES and lanes.total(resp) < 1e-15:
                     continue
                 resp = resp * lanes.full(weights[i] / sums[t])

@@ -45,8 +45,8 @@ def add_changes(distances: Floats, weights: Floats, state: State, changes: Float
         own, shared = changes[ranks[0, i]], changes[len(changes) - 1]
         weight, first, second, row = weights[i], nearest[0, i], nearest[1, i], distances[i]
         for c in range(len(row)):
-            gain, loss = _changes(row[c], first, second)
-            shared[c] += weight * gain
+            change, loss = _changes(row[c], first, second)
+            shared[c] += weight * change
             own[c] += weight * loss
 
 
@@ -68,8 +68,8 @@ def swap_eagerly(
             losses[0, j] = losses[1, j] = losses[2, j] = losses[3, j] = 0
             taken |= medoids[j] == candidates[c]
         for i in range(np.uint64(0 if taken else len(weights))):
-            gain, loss = _changes(row[i], nearest[0, i], nearest[1, i])
-            shared += weights[i] * gain
+            change, loss = _changes(row[i], nearest[0, i], nearest[1, i])
+            shared += weights[i] * change
             # Adjacent rows often share a medoid, and would wait for each other on one accumulator.
             losses[i & np.uint64(3), np.uint32(ranks[0, i])] += weights[i] * loss
         best, least = 0, np.inf
