@@ -18,6 +18,8 @@ _FOLDER = _INSTALLED if _INSTALLED.is_dir() else Path(__file__).parent.parent / 
 
 
 class _Column(TypedDict):
+    """The kind and levels of a bundled table's column."""
+
     kind: str
     levels: NotRequired[list[str] | list[int]]
 

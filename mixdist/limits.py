@@ -67,8 +67,8 @@ def available_cores() -> int:
 
 
 def _thread_limit() -> float:
-    # In a list such as "4,2", the first number is for the outermost threads.
     """The threads that OMP_NUM_THREADS, or running inside a joblib worker, allows."""
+    # In a list such as "4,2", the first number is for the outermost threads.
     with contextlib.suppress(ValueError):
         if (threads := int(os.environ.get("OMP_NUM_THREADS", "").partition(",")[0])) > 0:
             return threads

@@ -12,14 +12,14 @@ Value = TypeVar("Value")
 def memoized(
     function: Callable[Concatenate[Owner, Rest], Value],
 ) -> Callable[Concatenate[Owner, Rest], Value]:
-    """Keep results in the dict `owner.memo`, under the function and its other arguments.
+    """Keep results in the dict `owner.cache`, under the function and its other arguments.
 
     No two functions can then share a key, and a result has the type that its function returns.
     """
 
     @wraps(function)
     def recall(owner: Any, /, *rest: Any, **named: Any) -> Any:
-        memo, key = owner.memo, (recall, *rest, *named.items())
+        memo, key = owner.cache, (recall, *rest, *named.items())
         if key not in memo:
             memo[key] = function(owner, *rest, **named)
         return memo[key]

@@ -100,9 +100,9 @@ def _trends(rows: Rows, columns: Ints, weights: Floats) -> tuple[Floats, Floats,
     if np.ptp(weights):
         # The linearized variance, or what the margins imply if heavy rows hide it by chance.
         squares = (scores * weights) ** 2
-        beside = squares @ present.T
+        shared = squares @ present.T
         powers = [(present * weights**m) @ present.T for m in (1, 2, 3)]
-        null_variance = np.maximum(squares @ (scores**2).T, divide(beside * beside.T, powers[1]))
+        null_variance = np.maximum(squares @ (scores**2).T, divide(shared * shared.T, powers[1]))
         null_variance = divide(null_variance, shrinkage(*powers))
     return divide(((scores * weights) @ scores.T) ** 2, null_variance), np.ones_like(n), variance
 
@@ -120,10 +120,10 @@ def _chi_squares(rows: Rows) -> tuple[Floats, Floats, Floats, Floats]:
     """For each two columns, over the rows that have both: chi-square, at most G, its moments."""
     joint = count_pairs(rows, np.ones(len(rows)), Workers())
     firsts = starts_of(rows.n_levels)[:-1]
-    margins = np.add.reduceat(joint, firsts, axis=1)  # each level's count beside each column
+    margins = np.add.reduceat(joint, firsts, axis=1)  # by level, where each column is observed
     total = np.add.reduceat(margins, firsts)
-    beside = np.repeat(margins, rows.n_levels, axis=1)
-    lifts = divide(joint, beside * beside.T)  # each cell over its expectation, but for the total
+    by_cell = np.repeat(margins, rows.n_levels, axis=1)
+    lifts = divide(joint, by_cell * by_cell.T)  # each cell over its expectation, but for the total
     logs = np.log(lifts, out=np.zeros_like(lifts), where=joint > 0)
     squares, information = (
         np.add.reduceat(np.add.reduceat(joint * each, firsts), firsts, axis=1)

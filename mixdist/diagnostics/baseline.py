@@ -21,8 +21,8 @@ _MOST_COPIES = 3  # a small table is shuffled several times, since one copy woul
 class Baseline:
     """The criteria that a fit's method reaches on copies of the table with shuffled columns.
 
-    Every shuffled silhouette that users see comes from here, so that each has one value. It runs
-    with every summary, and so takes two starts and the algorithm's `hasty` options.
+    Every shuffled silhouette that users see comes from here, so all outputs agree. It runs
+    with every summary, and so takes two starts and the algorithm's faster, rougher `hasty` options.
     """
 
     fit: Fit

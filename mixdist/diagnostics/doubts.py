@@ -14,8 +14,8 @@ from mixdist.fitting.resampling import as_levels
 _MANY_TIES = 0.1  # of the rows; that many arbitrary labels show in the clusters' profiles
 _SMALL_CLUSTER = 5  # rows: too few to describe, unless the table is tiny too
 _NO_BETTER = 0.01  # about the standard error of a shuffled silhouette
-# Shares of the separation. Other columns borrow from those that they go with, so a column that only
-# leads may still decide. It does if its own cross-table with the clusters reproduces the labels.
+# Shares of the separation: four times all the rest, or else a clear majority together with a lambda
+# of 0.9. A column that decides alone may have no more, as associated columns share its information.
 _DECIDES, _LEADS, _REPRODUCES = 0.8, 0.6, 0.9
 _FINE_BINS = 32  # for one numeric column in that cross-table; two have a quarter as many each
 
@@ -54,7 +54,7 @@ def _on_columns(diagnostics: Diagnostics) -> list[str]:
         names, share = list(shares.index[:count]), shares.iloc[:count].sum()
         if share >= _DECIDES or (share >= _LEADS and _reproduce(diagnostics, names)):
             return [
-                f"The clusters are decided almost wholly by {listing(names)}, "
+                f"The clusters are decided mainly by {listing(names)}, "
                 f"with {share:.0%} of the separation."
             ]
     return []

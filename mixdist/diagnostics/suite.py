@@ -19,7 +19,7 @@ from mixdist.encoding.encoder import ColumnEncoder
 from mixdist.fitting.fit import Fit
 from mixdist.fitting.method import Method
 from mixdist.fitting.resampling import Sampler, shuffled
-from mixdist.stats.sample_sizes import RESAMPLED_ROWS
+from mixdist.stats.sample_sizes import EXACT_TIES_STEPS, RESAMPLED_ROWS
 from mixdist.table.table import Table
 from mixdist.workers import Workers
 
@@ -79,7 +79,7 @@ class Diagnostics:
     @cached_property
     def ties(self) -> float:
         """The share of rows that are tied between clusters."""
-        exact = 10**7 // (self.fit.k * self.fit.problem.encoded.width)
+        exact = EXACT_TIES_STEPS // (self.fit.k * self.fit.problem.encoded.width)
         return tied_share(self.fit, RESAMPLED_ROWS if self.silhouette.is_estimate else exact)
 
     @property

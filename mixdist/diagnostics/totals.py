@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mixdist.arrays import Floats, Ints, divide
+from mixdist.arrays import Floats, Ints
 from mixdist.distributed.backend import DaskBackend, Part
 from mixdist.distributed.reading import column_name, read_dask_auxiliary
 from mixdist.errors import MixdistError
@@ -67,8 +67,7 @@ class ColumnSums:
 
         if not with_powers:
             return cls(column, summed(weights.total), np.zeros(0))
-        sampling = divide(weights.total, weights.freq)
-        powers = np.array([summed(weights.freq * sampling**m) for m in range(5)])
+        powers = np.array([summed(weights.freq * weights.sampling() ** m) for m in range(5)])
         return cls(column, powers[1], powers)
 
     def __add__(self, other: "ColumnSums") -> "ColumnSums":

@@ -142,9 +142,7 @@ class DaskBackend(Backend):
         return Workers()  # Dask has its own threads
 
     def require_all_rows(self, who: str, remedy: str) -> None:
-        raise MixdistError(
-            f"{who} needs all rows together, so it cannot run on Dask. {remedy} Or use a sample."
-        )
+        raise MixdistError(f"{who} needs all rows together, so it cannot run on Dask. {remedy}")
 
 
 def _on_part(reader: PartReader, function: Callable[[Part], Any], frame: pd.DataFrame) -> Any:

@@ -113,7 +113,7 @@ def choose_k(method: Method, problem: Problem, asked: list[int] | None, seed: in
 
 
 def _net(evidence: Floats, fits: list[Fit]) -> Floats:
-    """Evidence, less a charge on the entropy of the labels."""
+    """Evidence, less a penalty on the entropy of the labels."""
     bits = np.array([entropy(fit.sizes) for fit in fits])
     best_rate = max((evidence / np.maximum(bits, 1)).max(), 0)
     return np.asarray(evidence - _WORTHWHILE * best_rate * bits)

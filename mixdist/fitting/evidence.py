@@ -32,10 +32,10 @@ _SPIKE = 0.2
 class Evidence:
     """The criterion for k: how much better a partition describes one table, in bits per row.
 
-    It is the log of the integrated classification likelihood over that of one group. It pays for
-    the labels and for each cluster's parameters, and depends on no measure. A column that the
-    clusters do not help is described without them, so noise costs nothing. Independent columns
-    score 0 or less, since a cut through them saves no more than its labels cost.
+    It is the log of the integrated classification likelihood over that of one group. It penalizes
+    the entropy of the labels and each cluster's parameters, and depends on no measure. A column
+    that the clusters do not help to predict is modelled without them, so noise adds no penalty.
+    Independent columns score 0 or less, since no split of them gains more than that entropy.
     """
 
     def __init__(self, table: Table) -> None:
@@ -112,8 +112,8 @@ def _log_marginal(counts: Floats, prior: Floats) -> float:
 def _laplace_gain(values: Floats, labels: Ints, weights: Floats, k: int, step: float) -> float:
     """What each cluster's own median and dispersion gain over common ones, less BIC's penalty.
 
-    Under normal tails, a few wild values would pay for a cluster of their own. Dispersions are
-    half pooled: one for all would split a wide cluster, and one for each any heap of ties.
+    Under normal tails, a few wild values would get a cluster of their own. Dispersions are
+    half pooled: one for all would split a wide cluster, and one for each would isolate tied values.
     """
     known = ~np.isnan(values) & (weights > 0)
     values, labels, weights = values[known], labels[known], weights[known]

@@ -25,7 +25,7 @@ class Method:
     """An algorithm with its measure and its number of random starts.
 
     `prepare` does the work that every k shares, and `fit` clusters. Nothing else runs an algorithm.
-    `is_auto` says that the user left the algorithm open, so that it may still give way to `pam`.
+    `is_auto` says that the user left the algorithm open, so that `pam` may still replace it.
     """
 
     algorithm: ConfiguredAlgorithm
@@ -90,10 +90,10 @@ class Method:
         return replace(self, algorithm=ALGORITHMS.configure(self.algorithm, **hasty))
 
     def settled(self, problem: Problem) -> "Method":
-        """The method as it runs on a problem: "auto" is decided, and an idle measure is dropped."""
+        """The method as it runs on a problem: "auto" is decided, and an unused measure dropped."""
         algorithm, measure = self.algorithm, problem.measure
         if self.is_auto and measure and not measure.splits:
-            who, remedy = "pam, which this measure calls for,", 'Use algorithm="kmd".'
+            who, remedy = "pam, which this measure calls for,", 'Use algorithm="kmd", or a sample.'
             problem.table.backend.require_all_rows(who, remedy)
             algorithm = ALGORITHMS.configure("pam")
         return Method(algorithm, measure.configured if measure else None, self.n_init)

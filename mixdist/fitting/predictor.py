@@ -23,7 +23,7 @@ NO_LABEL = -1
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
-    """The part of a fit that labels new rows: how to read them, encode them and price them.
+    """The part of a fit that labels new rows: how to read, encode and assign them.
 
     `n_levels` are the numbers of levels that `costs` know, which may count a missing value as one.
     `numbering` has the user's number for each of the algorithm's, and then NO_LABEL.
@@ -44,11 +44,11 @@ class Predictor:
     def label(self, cells: Cells, workers: Workers) -> Ints:
         """The cluster of each row, or NO_LABEL if it has no value to go by."""
         rows = self.encoder.encode(cells)
-        priced = Rows(rows.codes, self.n_levels, rows.values)
-        labels, _ = self.costs.cheapest(priced, workers)
+        coded = Rows(rows.codes, self.n_levels, rows.values)
+        labels, _ = self.costs.cheapest(coded, workers)
         if self.pinned:
             pinned, own = self.pinned
-            firsts, numbers = distinct_rows(pinned.followed_by(priced))
+            firsts, numbers = distinct_rows(pinned.followed_by(coded))
             equals = firsts[numbers[len(pinned) :]]
             labels = np.where(equals < len(pinned), own.take(equals, mode="clip"), labels)
         return self.numbering.take(np.where(rows.filled() & cells.kept, labels, NO_LABEL))

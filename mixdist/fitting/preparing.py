@@ -32,7 +32,7 @@ def prepare_problem(
     """The table as this algorithm and this measure see it."""
     used = table.schema.used
     if not algorithm.on_dask:
-        table.backend.require_all_rows(algorithm.name, 'Use "auto", "kms", "kmd" or "lca".')
+        table.backend.require_all_rows(algorithm.name, 'Use "auto", "kmd", "lca" or a sample.')
     if not algorithm.column_weights and any(table.column_weight(c.name) != 1 for c in used):
         raise MixdistError(
             f"The algorithm {algorithm.name!r} takes no column_weights. Leave them out, or use "

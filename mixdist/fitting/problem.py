@@ -46,8 +46,7 @@ class Problem:
     inverse : ndarray of shape (n_rows,)
         Each table row's number among the distinct rows, or -1 if it is not among them.
     memo : dict
-        For work that an algorithm can reuse when it is run for another k. No other algorithm sees
-        it, and mixdist itself uses no text as a key.
+        For work that an algorithm can reuse when it is run for another k. Nothing else uses it.
     """
 
     table: Table
@@ -60,6 +59,7 @@ class Problem:
     workers: Workers
     _inverse: Callable[[], Ints]  # deferred, since few subsets ever need theirs
     memo: dict[Any, Any] = field(default_factory=dict, init=False)
+    cache: dict[Any, Any] = field(default_factory=dict, init=False)  # of `memoized` functions
 
     def __len__(self) -> int:
         return len(self.weights)

@@ -12,6 +12,8 @@ from mixdist.workers import Item
 
 
 class _Scored(Protocol):
+    """The outcome of one start, of which a lower objective is better."""
+
     @property
     def objective(self) -> float: ...
 

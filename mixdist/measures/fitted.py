@@ -33,7 +33,7 @@ class FittedMeasure:
     findings: Mapping[str, pd.DataFrame]
     ceiling: float
     own_distance: Distance | None
-    memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
+    cache: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @cached_property
     def encoder(self) -> Encoder:

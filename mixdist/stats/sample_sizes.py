@@ -24,6 +24,7 @@ RESAMPLED_ROWS = 2000  # for the bootstrap, the test of structure, and estimated
 SHUFFLED_ROWS = 1000  # for the baseline that every summary shows, in all its copies together
 SILHOUETTE_ROWS = 5000  # a mean width is exact up to here, and so many serve as the reference
 EXACT_SILHOUETTE_ROWS = 30_000  # each row's own width is exact up to here, under any measure
+EXACT_TIES_STEPS = 10**7  # rows times columns times k: a few hundredths of a second
 MAP_ROWS = 1000  # classical scaling is cubic in the rows
 SLOW_MAP_ROWS = 300  # under a measure that calls Python for each pair
 QUARTILE_PAIRS = 1_000_000  # for the quartiles in the summary of distances

@@ -14,9 +14,9 @@ _FEWEST_EXPECTED = 1
 
 @dataclass(frozen=True)
 class Design:
-    """A sampling design of independent draws, by totals that add up over any parts of a table.
+    """The totals that survey-weighted tests need: the `rows` drawn, their `weight` and `squares`.
 
-    They are the number of `rows` drawn, the sum of their weights, and that of the `squares`.
+    Draws are taken as independent. Unlike `RowWeights`, it adds up over the partitions of Dask.
     """
 
     rows: float = 0

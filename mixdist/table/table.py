@@ -105,7 +105,7 @@ class Table:
             self._shared.clear()
 
     @property
-    def memo(self) -> dict[Hashable, Any]:
+    def cache(self) -> dict[Hashable, Any]:
         """The cache of `memoized` functions. It keeps nothing unless the table is `sharing`."""
         return self._shared[0] if self._shared else {}
 

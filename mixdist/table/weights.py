@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mixdist.arrays import Bools, Floats, Ints
+from mixdist.arrays import Bools, Floats, Ints, divide
 from mixdist.errors import MixdistError, counted
 from mixdist.limits import MAX_TOTAL_COUNT
 from mixdist.table.alignment import by_row, names_column
@@ -55,7 +55,7 @@ class RowWeights:
 
     def sampling(self, rows: Ints | Bools | slice = slice(None)) -> Floats:
         """The sampling weights of these rows, without their frequency weights."""
-        return np.asarray(self.total[rows] / self.freq[rows])
+        return divide(self.total[rows], self.freq[rows])
 
 
 def read_weights(frame: pd.DataFrame, given: Any, argument: str) -> Floats | None:

@@ -44,6 +44,8 @@ def check_algorithm(algorithm: Any, measure: Any = None) -> None:
 
 @dataclass(frozen=True, eq=False)
 class _Checks:
+    """The conformance checks of one algorithm, each a method."""
+
     algorithm: ConfiguredAlgorithm
     measure: Any
 

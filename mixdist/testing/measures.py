@@ -52,6 +52,8 @@ def check_measure(measure: Any) -> None:
 
 @dataclass(frozen=True, eq=False)
 class _Checks:
+    """The conformance checks of one measure, each a method."""
+
     measure: ConfiguredMeasure
 
     def is_a_distance(self, rng: Generator) -> None:

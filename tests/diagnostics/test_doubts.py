@@ -32,7 +32,7 @@ def test_a_cross_table_of_two_nominal_columns_is_named():
     survey["region"] = np.random.default_rng(0).choice(list("nsw"), len(survey))
     result = md.fit(survey, k=6, algorithm="pam", measure="gower")
     assert survey.groupby(result.labels)[["vote", "region"]].value_counts().nlargest(6).sum() > 850
-    assert says(result, "decided almost wholly by 'region'")
+    assert says(result, "decided mainly by 'region'")
     assert says(result, "'vote'")
 
 
@@ -40,7 +40,7 @@ def test_an_age_split_is_named():
     unscaled = md.algorithm("kpt", scale=False, gamma=8)
     result = md.fit(ANES, "~ . - popul", k=6, algorithm=unscaled)
     assert result.separation()["share"].idxmax() == "age"
-    assert says(result, "decided almost wholly by 'age',")
+    assert says(result, "decided mainly by 'age',")
     assert says(result, "no better than")
 
 

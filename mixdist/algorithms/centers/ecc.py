@@ -72,7 +72,7 @@ def _online(
         moved, passes = move_by_entropy(partition, rng.permutation(len(problem))), passes + 1
     partition.refill(problem.weights)  # rows too light to gain by moving leave clusters empty
 
-    # Entropy is concave, so a fitted row is cheapest where it is if priced at its weight or less.
+    # Entropy is concave, so a fitted row is cheapest where it is when counted at up to its weight.
     sizes, weight = partition.sizes, min(problem.weights.min(), 1)
     by_slot = _growth(sizes, weight) - _growth(partition.counts, weight)
     costs = level_costs(problem.encoded, by_slot, sizes)

@@ -17,7 +17,7 @@ State = TypeVar("State")
 class CenterModel(ABC, Generic[State]):
     """The two steps that set one center-based algorithm apart from another.
 
-    `costs` prices any row in each cluster, given a state such as the centers. `update` makes the
+    `costs` gives a row's cost in each cluster, from a state such as the centers. `update` makes the
     next state from the counts of a partition. Lloyd's loop alternates between them.
     """
 

@@ -117,9 +117,10 @@ class _Subspaces(Frequencies[_State]):
 
 
 class _Restrained(_Subspaces):
-    """The model of `scc` with smoothed weights, and an objective that counts every row.
+    """The model to which `scc` falls back when a few clusters have absorbed the rest.
 
-    As published, a pure column takes all the weight, and a cluster of one row costs nothing.
+    As published, a pure column takes all the weight, and a cluster of one row costs nothing. Here
+    the weights are smoothed, and the objective is a sum over rows.
     """
 
     @cached_property

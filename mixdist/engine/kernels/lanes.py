@@ -24,6 +24,8 @@ _intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intri
 
 
 class _LanesType(types.Type):  # type: ignore[misc]
+    """The numba type of a SIMD vector of LANES floats."""
+
     def __init__(self) -> None:
         super().__init__("mixdist.Lanes")
 

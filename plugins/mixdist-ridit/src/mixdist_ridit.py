@@ -21,7 +21,7 @@ def ridit(column: md.ColumnCounts) -> np.ndarray:
         ridit(a) = the share of rows below a, plus half the share at a
         T(a, b)  = |ridit(a) - ridit(b)|
 
-    Bross defined the score; taking its gaps as a distance is this plugin's choice. In a nominal
+    Bross defined the score; taking its differences as distances is our choice. In a nominal
     column any two levels are at 1.
     """
     if column.kind == "nominal":
