@@ -1,6 +1,6 @@
 """What an algorithm declares, what it may return, and how it registers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -12,6 +12,7 @@ from mixdist.encoding.numeric import NumericEncoder
 from mixdist.engine.costs import Costs
 from mixdist.engine.distance import Distance
 from mixdist.engine.rows import Rows
+from mixdist.fitting.likelihood import Likelihood
 from mixdist.fitting.problem import Problem
 from mixdist.registry import Configured, Definition, Function, Registry
 from mixdist.table.schema import Column
@@ -30,6 +31,7 @@ class Algorithm(Definition):
     column_weights: bool = True
     on_dask: bool = False
     hasty: Mapping[str, Any] = field(default_factory=dict)
+    criterion: str = "evidence"
 
     @property
     def arguments(self) -> int:
@@ -61,6 +63,17 @@ class Clustering:
         The clusters' weights. They are needed only on Dask, where the labels are those of a sample.
     pinned : ndarray
         Distinct rows that keep their labels in prediction, whatever they cost.
+    likelihood : Likelihood
+        That of a mixture model, whose `costs` are then minus the log joint densities.
+    findings : tuple of (str, str)
+        Headings and lines for the top of the summary, on what the model found.
+    carry_on : callable
+        Given if this is the clustering of a sample, which is then its `problem`. It continues the
+        fit on all the rows of the problem that it is passed.
+    alternatives : tuple of Clustering
+        Other groupings with the same k, best first. Each may have its own `carry_on`.
+    columns : tuple
+        The names of the columns behind the grouping, most important first.
     """
 
     labels: Ints
@@ -76,6 +89,11 @@ class Clustering:
     problem: Problem | None = None
     sizes: Floats | None = None
     pinned: Ints | None = None
+    likelihood: Likelihood | None = None
+    findings: tuple[tuple[str, str], ...] = ()
+    carry_on: "Callable[[Problem], Clustering] | None" = None
+    alternatives: "tuple[Clustering, ...]" = ()
+    columns: tuple[Hashable, ...] = ()
 
 
 class Deferred(partial[Any]):
@@ -118,6 +136,8 @@ def register_algorithm(name: str, **declared: Any) -> Callable[[Function], Funct
         Whether it reaches the rows only through `problem.partition` and `problem.total`.
     hasty : mapping, optional
         Options that give a rougher result sooner, for the baselines on shuffled columns.
+    criterion : str, default "evidence"
+        What chooses k unless the user says otherwise. "icl" or "bic" declares a `likelihood`.
     aliases : tuple of str
     citation, verified : str
         The source, and what the results were checked against.

@@ -110,6 +110,11 @@ class ClusterResult:
         """The criteria for each k that was tried, or None if there was only one."""
         return own_copy(self._snapshot.criteria)
 
+    @property
+    def alternatives(self) -> list["ClusterResult"]:
+        """Other groupings with the same k that the data support, best first, each a full result."""
+        return [ClusterResult(*each, self._workers) for each in self._snapshot.alternatives]
+
     @handed_out
     def details(self) -> Mapping[str, Any]:
         """The algorithm's own findings."""

@@ -55,6 +55,10 @@ class Snapshot:
         return self._fit.predictor
 
     @cached_property
+    def alternatives(self) -> list[tuple["Snapshot", Diagnostics | None]]:
+        return []
+
+    @cached_property
     def labels(self) -> pd.Series | None:
         """The labels of the rows that took part. On Dask they are too many to keep."""
         if self._table.backend.is_distributed:

@@ -48,6 +48,7 @@ def _quantile_encoder(table: Table, column: Column, power: float = 0.5) -> Quant
     numeric_view=_quantile_encoder,
     on_dask=True,
     hasty={"search": False},
+    criterion="icl",
     citation="mixdist (2027)",
     verified="verified on simulated and labelled tables",
 )

@@ -18,6 +18,7 @@ from mixdist.engine.rows import Rows
 from mixdist.errors import MixdistError, check_above, check_share, check_whole
 from mixdist.fitting.algorithm import Clustering, Deferred, DeferredByRow, register_algorithm
 from mixdist.fitting.fit import Fit
+from mixdist.fitting.likelihood import Likelihood
 from mixdist.fitting.problem import Problem
 from mixdist.fitting.restarts import best_of_starts
 from mixdist.limits import require_memory
@@ -37,6 +38,7 @@ _ROUGH = 1e-5  # the tolerance at which starts are ranked
     own_numeric=True,
     on_dask=True,
     hasty={"tolerance": 1e-4},
+    criterion="bic",
     citation="Goodman (1974), Biometrika 61(2), 215-231",
     verified="verified: without smoothing, the log-likelihood is that of StepMix",
 )
@@ -115,7 +117,14 @@ def classified(mixture: Mixture, run: EMRun) -> Clustering:
     }
     centers = _centers(partition, mixture)
     found = Clustering(partition.labels, -log_likelihood, costs, centers, run.converged, run.passes)
+    found = replace(found, likelihood=_likelihood(found, problem, log_likelihood, n_parameters))
     return replace(found, details=details, notes=tuple(notes), sizes=partition.sizes.copy())
+
+
+def _likelihood(found: Clustering, problem: Problem, value: float, count: int) -> Likelihood:
+    assert found.costs is not None
+    entropies = entropy_terms(responsibilities(found.costs.matrix(problem.encoded))).sum(axis=1)
+    return Likelihood(value, count, problem.weights.sum(), entropies @ problem.weights * np.log(2))
 
 
 def _centers(partition: Partition, mixture: Mixture) -> Rows:
