@@ -9,7 +9,6 @@ import pandas as pd
 from mixdist.arrays import TIE, Floats, Ints, divide, members_of
 from mixdist.diagnostics.totals import missing_counts
 from mixdist.encoding.bins import BinEncoder
-from mixdist.encoding.numeric import QuantileEncoder
 from mixdist.fitting.fit import Fit
 from mixdist.fitting.problem import Problem
 from mixdist.table.table import Table
@@ -40,7 +39,8 @@ def center_table(fit: Fit, bases: Bases) -> pd.DataFrame:
     for r, encoder in enumerate(problem.encoder.numeric):
         if encoder.is_linear:
             centers[encoder.column.name] = _unscaled(problem, r, own.values[r])
-    if by_median := [e.column for e in encoders if isinstance(e, BinEncoder | QuantileEncoder)]:
+    by_median = [e.column for e in encoders if isinstance(e, BinEncoder)]
+    if by_median := by_median + [e.column for e in problem.encoder.numeric if not e.is_linear]:
         members = members_of(np.where(problem.inverse < 0, np.int16(fit.k), fit.labels), fit.k)
         for column in by_median:
             median = partial(_median, problem.table, column.name)

@@ -106,13 +106,6 @@ class QuantileEncoder(NumericEncoder):
         moments = NumericEncoder.moments(np.interp(values, knots, scores), counts)
         return cls(column, 0.0, 1.0, *moments, knots=knots, scores=scores)
 
-    @property
-    def multimodality(self) -> float:
-        """How far sparse stretches stand out between denser ones: near 0 for a single mode."""
-        steps = np.diff(self.scores)
-        banks = np.maximum(np.minimum.accumulate(steps), np.minimum.accumulate(steps[::-1])[::-1])
-        return float(((steps - banks) ** 2).sum())
-
     def encode(self, cells: NDArray[Any], out: Floats) -> None:
         """Write the scores. A value beyond the fitted range is at its end."""
         knots, widths, rises = self.knots, np.diff(self.knots), np.diff(self.scores)

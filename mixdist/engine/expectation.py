@@ -7,33 +7,28 @@ from functools import reduce
 import numpy as np
 
 from mixdist.arrays import Floats, blocks
-from mixdist.engine.costs import LookupCosts
-from mixdist.engine.layout import aligned_zeros
-from mixdist.engine.partition import Partition
+from mixdist.engine.layout import aligned_zeros, padded
+from mixdist.engine.mixture import MixtureCosts, Normals
 from mixdist.engine.rows import Rows
 from mixdist.workers import Workers
 
-_STEPS_AT_ONCE = 2**20
+_SPANS_AT_ONCE = 8  # share one table of counts, which is costly to collect
 
 
 @dataclass(frozen=True, eq=False)
 class SufficientStatistics:
     """The weighted counts and moments from which the M-step estimates a mixture's parameters.
 
-    They add up over any parts of a table, and so does the `log_likelihood`.
+    They add up over any parts of a table, and so do the `log_likelihood` and the `uncertainty`,
+    which is the entropy of the responsibilities in nats.
     """
 
     counts: Floats  # (n_slots, k)
     sizes: Floats  # (k,)
-    moments: Floats  # (3, p_num, k): the sums of 1, x and x^2 over observed values
+    moments: Floats  # (3, p_num, k): the sums of 1, r and r^2 over the residuals r
+    modal: Floats  # (k,): the weight of the rows for which each cluster is the most probable
     log_likelihood: float = 0.0
-
-    @classmethod
-    def of(cls, partition: Partition) -> "SufficientStatistics":
-        """The statistics of a hard partition, in which each row is wholly in one cluster."""
-        sums, present = partition.sums
-        moments = np.array([present, sums, partition.deviations(np.zeros_like(sums))])
-        return cls(partition.counts, partition.sizes.copy(), moments)
+    uncertainty: float = 0.0
 
     def __add__(self, other: "SufficientStatistics") -> "SufficientStatistics":
         sums = (mine + vars(other)[name] for name, mine in vars(self).items())
@@ -41,25 +36,55 @@ class SufficientStatistics:
 
 
 def e_step(
-    costs: LookupCosts, rows: Rows, weights: Floats, workers: Workers
+    costs: MixtureCosts, rows: Rows, weights: Floats, workers: Workers
 ) -> SufficientStatistics:
     """The expected statistics when each row's responsibilities are proportional to exp(-cost)."""
-    from mixdist.engine.kernels import softmax
+    from mixdist.engine.kernels import mixture
 
-    k, fused = costs.k, rows.fused_for(costs.k)
-    arrays = costs.arrays(rows, fused)
+    k, filler, spans = costs.k, costs.filler(rows), costs.spans(rows)
+    paired, longest = rows.paired(costs.parents), min(len(rows), spans[0].stop) if spans else 0
+    fused = paired.fused_for(k)
 
-    def of_block(block: slice) -> SufficientStatistics:
+    def of_spans(some: slice) -> SufficientStatistics:
         by_line, moments = aligned_zeros(fused.lines + 1, k), aligned_zeros(3 * len(rows.values), k)
-        span, scratch = (block.start, block.stop), (aligned_zeros(32, k), np.empty(32))
-        log_likelihood = softmax.e_step(*arrays, weights, span, scratch, by_line, moments)
-        counts = rows.zero_missing(fused.collect(by_line)[:, :k])
-        by_column = moments[:, :k].reshape(len(rows.values), 3, k).transpose(1, 0, 2)
-        return SufficientStatistics(counts, by_line[-1, :k], by_column, log_likelihood)
+        scratch, sums = aligned_zeros(2 * longest, k), np.empty(longest)
+        labels, modal, totals = np.empty(longest, dtype=np.int16), np.zeros(k), np.zeros(2)
+        for span in spans[some]:
+            batch, own = scratch[: span.stop - span.start], weights[span]
+            filler.fill(span.start, batch)
+            mixture.assign(batch, labels, sums)
+            modal += np.bincount(labels[: len(own)], own, k)
+            totals += mixture.normalize(batch, own, scratch[longest:], sums)
+            mixture.add_levels(fused.codes, fused.starts, span.start, batch, by_line)
+            mixture.add_moments(rows.values, filler.normals, span.start, batch, moments)
+        counts = paired.zero_missing(fused.collect(by_line)[:, :k])
+        by_power = moments[:, :k].reshape(3, len(rows.values), k)
+        return SufficientStatistics(counts, by_line[-1, :k], by_power, modal, *totals.tolist())
 
-    steps = (len(fused.codes) + 2 * len(rows.values) + 4) * -(-k // 8)
-    parts = blocks(len(rows), max(_STEPS_AT_ONCE // steps, 8 * fused.lines))
-    return reduce(operator.add, workers.map(of_block, parts, work=len(rows) * steps))
+    parts, work = (
+        blocks(max(len(spans), 1), _SPANS_AT_ONCE),
+        3 * len(rows) * rows.width * -(-k // 8),
+    )
+    return reduce(operator.add, workers.map(of_spans, parts, work=work))
+
+
+def level_counts(rows: Rows, shares: Floats) -> Floats:
+    """The counts (n_slots, k) of rows that have the weights `shares` (n, k) in the clusters."""
+    from mixdist.engine.kernels import mixture
+
+    k, fused = shares.shape[1], rows.fused_for(shares.shape[1])
+    by_line = aligned_zeros(fused.lines + 1, k)
+    mixture.add_levels(fused.codes, fused.starts, 0, padded(shares), by_line)
+    return rows.zero_missing(fused.collect(by_line)[:, :k])
+
+
+def residual_moments(rows: Rows, shares: Floats, normals: Normals) -> Floats:
+    """The `moments` (3, p_num, k) of such rows' residuals under `normals`."""
+    from mixdist.engine.kernels import mixture
+
+    k, moments = shares.shape[1], aligned_zeros(3 * len(rows.values), shares.shape[1])
+    mixture.add_moments(rows.values, normals.arrays, 0, padded(shares), moments)
+    return moments[:, :k].reshape(3, len(rows.values), k)
 
 
 def responsibilities(costs: Floats) -> Floats:

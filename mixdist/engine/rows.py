@@ -28,6 +28,7 @@ class Rows:
     values: Floats  # (p_num, n), float64
     _fused: dict[tuple[int, ...], Fused] = field(default_factory=dict, init=False, repr=False)
     _marked: dict[int, "Rows"] = field(default_factory=dict, init=False, repr=False)
+    _paired: dict[tuple[int, ...], "Rows"] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         # Rows may come from a plugin or a file, and kernels check nothing.
@@ -116,6 +117,30 @@ class Rows:
             n_levels = np.append(self.n_levels[:kept], np.ones_like(incomplete))
             self._marked[kept] = Rows.of(len(self), np.vstack([self.codes[:kept], marks]), n_levels)
         return self._marked[kept]
+
+    def paired(self, parents: tuple[int, ...]) -> "Rows":
+        """The rows with each categorical column joined to its parent, which is -1 if it has none."""
+        if len(parents) != len(self.codes):
+            raise ValueError("These parents are those of other columns than the rows have.")
+        if max(parents, default=-1) < 0:
+            return self
+        if parents not in self._paired:
+            self._paired[parents] = self.joined(np.arange(len(parents)), np.array(parents))
+        return self._paired[parents]
+
+    def joined(self, children: Ints, parents: Ints) -> "Rows":
+        """Rows with a categorical column for each of `children`, joined to its one of `parents`.
+
+        A child of V levels has the code `parent * V + child`, in which a missing parent is one more
+        level. It is missing where the child is. With the parent -1 it stays as it is.
+        """
+        codes, n_levels = self.codes[children], self.n_levels[children]
+        for r in np.flatnonzero(parents >= 0):
+            own, parent = n_levels[r], parents[r]
+            n_levels[r] = size = own * (self.n_levels[parent] + 1)
+            joint = self.codes[parent] * np.uint16(own) + codes[r]
+            codes[r] = np.where(codes[r] < own, joint, np.uint16(size))
+        return Rows(codes, n_levels, self.values)
 
     def take(self, rows: Ints | slice) -> "Rows":
         """A copy of the rows at these positions."""

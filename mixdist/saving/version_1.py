@@ -74,7 +74,7 @@ RESULT = fields(
 COLUMN = fields("name kind gaps levels counts declared shown unit low high", gaps="n_missing")
 BINS = fields("column lows highs counts")
 PREDICTOR = fields("schema view sizes costs numbering", view="encoder", sizes="n_levels")
-_NUMERIC = fields(
+NUMERIC = fields(
     "column low span variance mean mean_gap step is_flattened", mean_gap="mean_difference"
 )
 _COUPLED = fields("pairs firsts starts chances same", chances="probabilities", same="p_match")
@@ -92,8 +92,8 @@ MODELS = {
     "schema": record(Schema, fields("columns left_out missing")),
     "levels": record(LevelEncoder, fields("column kept")),
     "bins": record(BinEncoder, BINS, _bins),
-    "warped": record(QuantileEncoder, _NUMERIC | fields("knots heights", heights="scores")),
-    "scaled": record(NumericEncoder, _NUMERIC),
+    "warped": record(QuantileEncoder, NUMERIC | fields("knots heights", heights="scores")),
+    "scaled": record(NumericEncoder, NUMERIC),
     "view": record(Encoder, fields("columns")),
     "rows": record(Rows, fields("codes sizes values", sizes="n_levels")),
     "level_tables": record(LevelTables, fields("tables")),

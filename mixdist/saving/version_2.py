@@ -1,6 +1,8 @@
 """Format version 2: version 1, with how the result was made and three more rules of prediction."""
 
+from mixdist.encoding.asinh import AsinhEncoder
 from mixdist.encoding.bins import BinEncoder
+from mixdist.engine.mixture import MixtureCosts, Normals
 from mixdist.fitting.predictor import Predictor
 from mixdist.saving import version_1
 from mixdist.saving.codec import Format, fields, record
@@ -8,9 +10,18 @@ from mixdist.saving.values import VALUES
 from mixdist.table.schema import Column
 
 RESULT = version_1.RESULT | fields("seed column_weights release", release="version")
-MODELS = version_1.MODELS | {
-    "column": record(Column, version_1.COLUMN | fields("places_unseen")),
-    "bins": record(BinEncoder, version_1.BINS | fields("edges")),
-    "predictor": record(Predictor, version_1.PREDICTOR | fields("pinned")),
+_NEW = {
+    "asinh": record(AsinhEncoder, version_1.NUMERIC | fields("unit")),
+    "normals": record(Normals, fields("means variances parents slopes noise caps weights")),
+    "mixture_costs": record(MixtureCosts, fields("base by_slot parents normals")),
 }
+MODELS = (
+    _NEW
+    | version_1.MODELS
+    | {
+        "column": record(Column, version_1.COLUMN | fields("places_unseen")),
+        "bins": record(BinEncoder, version_1.BINS | fields("edges")),
+        "predictor": record(Predictor, version_1.PREDICTOR | fields("pinned")),
+    }
+)
 FORMAT = Format(RESULT, MODELS | VALUES, {})

@@ -12,3 +12,6 @@ RowArrays = tuple[Ints, Ints, Floats]
 # `table` (n_lines, k_pad), `base` (1 + p_num, k_pad), `centers` and `scales` (p_num, k_pad), and
 # `squared`. `base[0]` includes all offsets, and `base[1 + q]` is that of numeric column q.
 CostArrays = tuple[Floats, Floats, Floats, Floats, bool]
+# `means`, `scales` and `offsets` (p_num, k_pad), `parents`, `slopes` and `noise` (p_num, m), and
+# `caps` and column `weights` (p_num,), from a `Normals`.
+NormalArrays = tuple[Floats, Floats, Floats, Ints, Floats, Floats, Floats, Floats]

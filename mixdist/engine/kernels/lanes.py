@@ -146,6 +146,16 @@ def if_equal(_: Any, left: Any, right: Any, values: Any) -> Any:
     return _LANES(_LANES, _LANES, _LANES), _where("==")
 
 
+@_intrinsic
+def lesser(_: Any, left: Any, right: Any) -> Any:
+    """The lesser of the two in each lane."""
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", *args), *args)
+
+    return _LANES(_LANES, _LANES), emit
+
+
 def _where(comparison: str) -> Callable[..., Any]:
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
         return builder.select(builder.fcmp_ordered(comparison, *args[:2]), args[2], _VECTOR(None))

@@ -1,6 +1,5 @@
-"""Kernels that take a softmax over the clusters: the E-step, and `SoftmaxCosts`."""
+"""The softmax over the clusters, and the kernel of `SoftmaxCosts`."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from mixdist.engine.layout import LANES
 
 
 @inline
-def _exponentiate(batch: Floats, t: Any) -> tuple[float, float]:
+def exponentiate(batch: Floats, t: Any) -> tuple[float, float]:
     """Replace each x of `batch[t]` by exp(least - x). Returns the least x, and the new sum."""
     least = np.inf
     for j in range(0, batch.shape[1], LANES):
@@ -50,7 +49,7 @@ def assign_softmax(
                 distance = lanes.root(distance) if root else distance
                 lanes.store(batch, t, j, distance * lanes.full(0.5))
         for t in range(count):
-            least[np.uint64(first) + t] = share / _exponentiate(batch, t)[1]
+            least[np.uint64(first) + t] = share / exponentiate(batch, t)[1]
         for t in range(count):
             i = np.uint64(first) + t
             best, label = np.inf, 0
@@ -60,46 +59,3 @@ def assign_softmax(
                 lanes.store(batch, t, j, costs)
                 best, label = keep_cheaper(costs, j, best, label)
             labels[i], least[i] = label, best
-
-
-@kernel
-def e_step(
-    rows: RowArrays,
-    costs: CostArrays,
-    weights: Floats,
-    span: tuple[int, int],
-    scratch: tuple[Floats, Floats],  # (rows at a time, k_pad) and (rows at a time,)
-    by_line: Floats,  # (n_lines + 1, k_pad): the counts, then the cluster sizes
-    moments: Floats,  # (3 * p_num, k_pad): the sums of 1, x and x^2 for each column in turn
-) -> float:
-    """Add each row to the clusters in proportion to exp(-cost). Returns the log-likelihood."""
-    (codes, starts, values), (batch, sums) = rows, scratch
-    log_likelihood = 0.0
-    for first in range(span[0], span[1], len(batch)):
-        count = np.uint64(span[1] - first if span[1] - first < len(batch) else len(batch))
-        for t in range(count):
-            for j in range(0, batch.shape[1], LANES):
-                lanes.store(batch, t, j, row_costs(rows, np.uint64(first) + t, costs, j))
-        for t in range(count):
-            least, sums[t] = _exponentiate(batch, t)
-            log_likelihood -= weights[np.uint64(first) + t] * least
-        for t in range(count):
-            log_likelihood += weights[np.uint64(first) + t] * math.log(sums[t])
-        for t in range(count):
-            i = np.uint64(first) + t
-            for j in range(0, batch.shape[1], LANES):
-                resp = lanes.load(batch, t, j)
-                # Skip far clusters: these are below rounding error of the nearest one's 1.
-                if batch.shape[1] > LANES and lanes.total(resp) < 1e-15:
-                    continue
-                resp = resp * lanes.full(weights[i] / sums[t])
-                lanes.add(by_line, len(by_line) - 1, j, resp)
-                for g in range(len(codes)):
-                    lanes.add(by_line, starts[g] + codes[g, i], j, resp)
-                for q in range(len(values)):
-                    if values[q, i] == values[q, i]:
-                        value = lanes.full(values[q, i])
-                        lanes.add(moments, 3 * q, j, resp)
-                        lanes.add(moments, 3 * q + 1, j, resp * value)
-                        lanes.add(moments, 3 * q + 2, j, resp * value * value)
-    return log_likelihood
