@@ -19,6 +19,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--k", type=int, help="the number of clusters (default: choose)")
     parser.add_argument("--measure")
     parser.add_argument("--algorithm", default="auto")
+    parser.add_argument("--criterion", help="for k: icl, bic, abic, aic, evidence or silhouette")
     options = vars(parser.parse_args(arguments))
 
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from mixdist.arguments import read_call
+from mixdist.diagnostics.criteria import mean_widths
 from mixdist.diagnostics.experiment import Experiment
 from mixdist.errors import MixdistError, check_whole, listing
 from mixdist.fitting.algorithm import ConfiguredAlgorithm
-from mixdist.fitting.choosing import choose_k, read_ks
+from mixdist.fitting.choosing import choose_k, read_criterion, read_ks
 from mixdist.fitting.method import AUTO, Method
 from mixdist.limits import MAX_STARTS
 from mixdist.measures.definition import MEASURES, ConfiguredMeasure
@@ -36,6 +37,7 @@ def fit(
     k: int | Iterable[int] | None = None,
     measure: str | ConfiguredMeasure | None = None,
     algorithm: str | ConfiguredAlgorithm = AUTO,
+    criterion: str | None = None,
     truth: Any = None,
     n_init: int | None = None,
     seed: int = 0,
@@ -51,11 +53,15 @@ def fit(
         Selects columns and sets their kinds, as in ``"class ~ ordinal(health) + age"`` or
         ``"~ . - income"``. The table and the formula may be given in either order.
     k : int or iterable of int, optional
-        The number of clusters, or several to choose among. By default 2 to 10.
+        The number of clusters, or several to choose among. By default 2 to 10; a search by an
+        information criterion then stops once three successive k are worse than the best.
     measure : str or configured measure, optional
         By default the algorithm's own, as `list_algorithms` gives it.
     algorithm : str or configured algorithm, default "auto"
         What "auto" runs may improve between releases. The result says what ran.
+    criterion : {"icl", "bic", "abic", "aic", "evidence", "silhouette"}, optional
+        What chooses among several k. The first four need a model with a likelihood. By default
+        "icl" for the default model, "bic" for ``lca``, and "evidence" for the rest.
     truth : column name or Series, optional
         Known classes. They are used only to score the result.
     n_init : int, default 10
@@ -95,11 +101,13 @@ def fit(
     if k is None and isinstance(init := method.algorithm.options.get("init"), pd.DataFrame):
         k = len(init)
     ks, seed = read_ks(k), check_whole("seed", seed, 0)
+    criterion = read_criterion(criterion, method)
 
     given = table_and_formula, data, formula, keywords, truth
     table, workers = read_call(fit, *given, keeps_constant=method.compares_rows, on_dask=True)
     require_linked(table)
-    return new_result(choose_k(method, method.prepare(table, workers), ks, seed))
+    problem = method.prepare(table, workers)
+    return new_result(choose_k(method, problem, ks, seed, criterion, mean_widths))
 
 
 def compare(
@@ -160,7 +168,8 @@ def compare(
     notes = []
     if ks is None:
         default = Method.of(AUTO, None, n_init)
-        ks = [choose_k(default, default.prepare(table, workers), None, seed).fit.k]
+        problem, criterion = default.prepare(table, workers), read_criterion(None, default)
+        ks = [choose_k(default, problem, None, seed, criterion, mean_widths).fit.k]
         notes.append(f"k = {ks[0]} is the number of clusters that the default fit chose.")
     entries = experiment.run(methods, ks)
     if not any(entry.fit for entry in entries):

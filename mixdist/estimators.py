@@ -88,6 +88,7 @@ class Clusterer(ClusterMixin, _TableEstimator):  # type: ignore[misc]
         *,
         measure: Any = None,
         algorithm: Any = "auto",
+        criterion: str | None = None,
         formula: str | None = None,
         ordinal: Any = None,
         nominal: Any = None,
@@ -101,6 +102,7 @@ class Clusterer(ClusterMixin, _TableEstimator):  # type: ignore[misc]
         self.n_clusters, self.measure, self.algorithm = n_clusters, measure, algorithm
         self.formula, self.ordinal, self.nominal, self.numeric = formula, ordinal, nominal, numeric
         self.column_weights, self.missing = column_weights, missing
+        self.criterion = criterion
         self.n_init, self.random_state, self.n_jobs = n_init, random_state, n_jobs
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
@@ -116,6 +118,7 @@ class Clusterer(ClusterMixin, _TableEstimator):  # type: ignore[misc]
             k=self.n_clusters,
             measure=self.measure,
             algorithm=self.algorithm,
+            criterion=self.criterion,
             n_init=self.n_init,
             seed=check_whole("random_state", seed, 0),
             **self._keywords(sample_weight, len(table)),

@@ -12,11 +12,14 @@ from mixdist.encoding.numeric import NumericEncoder
 from mixdist.engine.costs import Costs
 from mixdist.engine.distance import Distance
 from mixdist.engine.rows import Rows
-from mixdist.fitting.likelihood import Likelihood
+from mixdist.errors import check_choice
+from mixdist.fitting.likelihood import INFORMATION_CRITERIA, Likelihood
 from mixdist.fitting.problem import Problem
 from mixdist.registry import Configured, Definition, Function, Registry
 from mixdist.table.schema import Column
 from mixdist.table.table import Table
+
+CRITERIA = (*INFORMATION_CRITERIA, "evidence", "silhouette")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,6 +39,15 @@ class Algorithm(Definition):
     @property
     def arguments(self) -> int:
         return 3
+
+    @property
+    def has_likelihood(self) -> bool:
+        """Whether it promises a `Likelihood` with each clustering."""
+        return self.criterion in INFORMATION_CRITERIA
+
+    def check(self) -> None:
+        super().check()
+        check_choice("criterion", self.criterion, CRITERIA)
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,7 +149,8 @@ def register_algorithm(name: str, **declared: Any) -> Callable[[Function], Funct
     hasty : mapping, optional
         Options that give a rougher result sooner, for the baselines on shuffled columns.
     criterion : str, default "evidence"
-        What chooses k unless the user says otherwise. "icl" or "bic" declares a `likelihood`.
+        What chooses k unless the user says otherwise. An information criterion, such as "bic",
+        declares that each `Clustering` has a `likelihood`.
     aliases : tuple of str
     citation, verified : str
         The source, and what the results were checked against.

@@ -1,5 +1,6 @@
 """One finished clustering of a table, numbered as the user sees it."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -95,6 +96,37 @@ class Fit:
     def positions(self) -> Ints:
         """Where each distinct row first occurs among all the user's."""
         return self.problem.table.positions[self.problem.firsts]
+
+    def applied_to(self, problem: Problem) -> "Fit":
+        """This fit or, if it is a sample's, its labels for all of `problem`, without refitting."""
+        if self.clustering.carry_on is None:
+            return self
+        labels, _ = self.costs.cheapest(problem.encoded, problem.workers)
+        return replace(
+            self, problem=problem, clustering=Clustering(labels, self.clustering.objective)
+        )
+
+    @cached_property
+    def likelihood_figures(self) -> dict[str, float]:
+        """What `criteria` and `glance` show of a likelihood. Empty if there is none."""
+        likelihood, problem, table = self.clustering.likelihood, self.problem, self.problem.table
+        if likelihood is None:
+            return {}
+        found = likelihood.figures(self.k) | {"smallest": self.sizes.min() / self.sizes.sum()}
+        if (
+            self.clustering.carry_on
+            or table.backend.is_distributed
+            or problem.encoded.has_missing.any()
+            or any(
+                c.kind == "numeric" or table.column_weight(c.name) != 1 for c in table.schema.used
+            )
+        ):
+            return found
+        # The distinct rows are the occupied cells of the full contingency table.
+        total, cells = problem.weights.sum(), math.prod(problem.encoded.n_levels.tolist())
+        saturated = (problem.weights * np.log(problem.weights / total)).sum()
+        g2 = max(2 * (saturated - likelihood.log_likelihood), 0.0)
+        return found | {"g2": g2, "df": min(round(total), cells - 1) - likelihood.parameters}
 
     def without_excluded(self) -> "Fit":
         """The same fit, had the user left out the rows that take no part."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mixdist.errors import MixdistError
-from mixdist.fitting.algorithm import ALGORITHMS, ConfiguredAlgorithm
+from mixdist.fitting.algorithm import ALGORITHMS, Clustering, ConfiguredAlgorithm
 from mixdist.fitting.completion import completed
 from mixdist.fitting.fit import Fit
 from mixdist.fitting.preparing import max_clusters, prepare_problem
@@ -107,12 +107,13 @@ class Method:
 
     def fit(self, problem: Problem, k: int, seed: int) -> Fit:
         """Cluster a prepared problem. The result does not depend on which other k are tried."""
+        return carried_on(self.begin(problem, k, seed), problem)
+
+    def begin(self, problem: Problem, k: int, seed: int) -> Fit:
+        """The fit as the algorithm returns it, which may be a sample's until it is `carried_on`."""
         algorithm = self.settled(problem).algorithm
         returned = algorithm(problem, k, np.random.default_rng(seed), **algorithm.options)
-        found = completed(returned, problem, k, algorithm.name)
-        assert found.costs is not None
-        assert found.centers is not None
-        return Fit(found.problem or problem, algorithm, k, seed, found, found.costs, found.centers)
+        return _as_fit(returned, problem, algorithm, k, seed)
 
     def refit(self, table: Table, ks: list[int], seed: int, workers: Workers) -> list[Fit]:
         """Prepare and fit a resampled table, for each k that it allows. It may allow none."""
@@ -122,3 +123,31 @@ class Method:
             return [self.fit(problem, k, seed) for k in steps if k <= max_clusters(problem)]
         except MixdistError:
             return []
+
+
+def carried_on(fit: Fit, problem: Problem) -> Fit:
+    """The fit of all the problem's rows, from one that may be a sample's."""
+    if fit.clustering.carry_on is None:
+        return fit
+    return _as_fit(_finished(fit.clustering, problem), problem, fit.algorithm, fit.k, fit.seed)
+
+
+def alternative_fits(fit: Fit) -> list[Fit]:
+    """The other groupings that a finished fit offers, each finished and with none of its own."""
+    found = [_finished(each, fit.problem) for each in fit.clustering.alternatives]
+    shared = fit.problem, fit.algorithm, fit.k, fit.seed
+    return [_as_fit(replace(each, alternatives=()), *shared) for each in found]
+
+
+def _finished(begun: Clustering, problem: Problem) -> Clustering:
+    found = begun.carry_on(problem) if begun.carry_on else begun
+    return replace(found, carry_on=None, columns=found.columns or begun.columns)
+
+
+def _as_fit(
+    returned: Any, problem: Problem, algorithm: ConfiguredAlgorithm, k: int, seed: int
+) -> Fit:
+    found = completed(returned, problem, k, algorithm.name)
+    assert found.costs is not None
+    assert found.centers is not None
+    return Fit(found.problem or problem, algorithm, k, seed, found, found.costs, found.centers)

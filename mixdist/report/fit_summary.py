@@ -11,8 +11,14 @@ from mixdist.diagnostics.silhouette import Silhouette
 from mixdist.diagnostics.suite import Diagnostics
 from mixdist.encoding.levels import LevelEncoder
 from mixdist.errors import counted
-from mixdist.fitting.choosing import NEARLY_BEST
+from mixdist.fitting.choosing import Choice
 from mixdist.fitting.fit import Fit
+from mixdist.report.choice_summary import (
+    alternative_facts,
+    criteria_section,
+    criterion_title,
+    objective_facts,
+)
 from mixdist.report.document import MOST_CLUSTERS, Document, Section
 from mixdist.report.formats import amount, decimals, label, number, percent
 from mixdist.stats.agreement import agreement
@@ -37,6 +43,7 @@ def method_title(fit: Fit) -> str:
 
 
 def fit_summary(
+    choice: Choice,
     diagnostics: Diagnostics,
     criteria: pd.DataFrame | None,
     centers: pd.DataFrame,
@@ -47,7 +54,7 @@ def fit_summary(
     """A fit's main figures, its tables of clusters, centers and columns, and its notes."""
     fit = diagnostics.fit
     sections = [_clusters(fit, diagnostics.silhouette), _centers(fit, centers, diagnostics)]
-    facts = _facts(diagnostics, columns, is_chosen=criteria is not None)
+    facts = _facts(choice, diagnostics, columns)
     if classes is not None:
         scores = agreement(classes.to_numpy()).items()
         shown = ", ".join(f"{str(name).upper()} {decimals(score)}" for name, score in scores)
@@ -55,16 +62,19 @@ def fit_summary(
         sections.append(_classes(classes))
     facts.append(("Seed", f"{fit.seed} (mixdist {__version__})"))
     if criteria is not None:
-        sections.append(_criteria(criteria, fit.k))
+        sections.append(criteria_section(criteria, fit.k))
     weights = fit.problem.table.column_weights
     sections.append(columns_section(columns, diagnostics.separation["share"], weights))
-    return Document(f"Clustering by {method_title(fit)}", facts, sections, notes)
+    subject = (
+        "Clustering" if choice.alternative is None else f"Alternative grouping {choice.alternative}"
+    )
+    return Document(f"{subject} by {method_title(fit)}", facts, sections, notes)
 
 
 def _facts(
-    diagnostics: Diagnostics, columns: pd.DataFrame, *, is_chosen: bool
+    choice: Choice, diagnostics: Diagnostics, columns: pd.DataFrame
 ) -> list[tuple[str, str]]:
-    fit, found, widths = diagnostics.fit, diagnostics.fit.clustering, diagnostics.silhouette
+    fit, widths = diagnostics.fit, diagnostics.silhouette
     table = fit.problem.table
     distinct = "on Dask" if table.backend.is_distributed else f"{len(fit.problem):,} distinct"
     rows = f"{table.n_rows:,} ({distinct})"
@@ -73,17 +83,11 @@ def _facts(
     used = count_by_kind(column.kind for column in table.schema.used)
     if n_missing := columns.loc[columns["used"], "gaps"].sum():
         used += f", with {counted(n_missing, 'missing value')}"
-    clusters = str(fit.k) + (", chosen by net evidence" if is_chosen else "")
-    run = [f"best of {found.starts} starts"] if found.starts > 1 else []
-    if found.passes:
-        outcome = "converged" if found.converged else "stopped"
-        run.append(f"{outcome} after {counted(found.passes, 'iteration')}")
-    facts = [
-        ("Rows", rows),
-        ("Columns", used),
-        ("Clusters", clusters),
-        ("Objective", number(found.objective, 6) + (f" ({', '.join(run)})" if run else "")),
-    ]
+    clusters = str(fit.k)
+    if choice.search:
+        clusters += f", chosen by {criterion_title(choice.search.losses.name)}"
+    facts = [("Rows", rows), ("Columns", used), ("Clusters", clusters), *objective_facts(choice)]
+    facts += [*fit.clustering.findings, *alternative_facts(choice)]
     if fit.k == 1:
         return facts
     sampled = f", on a sample of {RESAMPLED_ROWS:,} rows" if widths.is_estimate else ""
@@ -149,21 +153,6 @@ def _classes(table: pd.DataFrame) -> Section:
     n_classes, k = table.shape
     footer = "" if shown.shape == table.shape else f"The full table is {n_classes} by {k}."
     return Section("Known classes by cluster", ["", *map(str, shown.columns)], rows, footer)
-
-
-def _criteria(criteria: pd.DataFrame, chosen: int) -> Section:
-    rows = [
-        [str(k), *map(decimals, row.iloc[:5]), "chosen" * (k == chosen)]
-        for k, row in criteria.iterrows()
-    ]
-    footer = (
-        "Evidence is the log ratio of the integrated classification likelihood to that of one "
-        "cluster, in bits per row. Net evidence subtracts a penalty on the entropy of the cluster "
-        f"sizes; the smallest k within {NEARLY_BEST} of its maximum is chosen. Shuffled values "
-        "come from permuting each column independently."
-    )
-    header = ["k", "net", "evidence", "shuffled", "silhouette", "shuffled", ""]
-    return Section("Choice of k", header, rows[:30], footer)
 
 
 def columns_section(

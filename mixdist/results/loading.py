@@ -41,7 +41,8 @@ def without_rows(result: ClusterResult) -> ClusterResult:
 
 def _checked(parts: dict[str, Any]) -> ClusterResult:
     snapshot = Snapshot.restored(parts)
-    if not isinstance(snapshot.summary, Document) or snapshot.predictor.costs.k != snapshot.k:
-        raise ValueError("its parts do not belong together")
-    as_text(snapshot.summary)
+    for each in snapshot, *(other for other, _ in snapshot.alternatives):
+        if not isinstance(each.summary, Document) or each.predictor.costs.k != each.k:
+            raise ValueError("its parts do not belong together")
+        as_text(each.summary)
     return ClusterResult(snapshot, None, Workers.asked(None, None))

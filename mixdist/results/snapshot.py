@@ -16,6 +16,7 @@ from mixdist.diagnostics.suite import Diagnostics
 from mixdist.diagnostics.totals import confusion
 from mixdist.errors import counted
 from mixdist.fitting.choosing import Choice
+from mixdist.fitting.method import alternative_fits
 from mixdist.fitting.predictor import Predictor, as_labels
 from mixdist.report.document import Document
 from mixdist.report.fit_summary import fit_summary, method_title
@@ -38,6 +39,8 @@ class Snapshot:
         self.k, self.seed, self.version = fit.k, fit.seed, __version__
         self.objective, self.converged = fit.clustering.objective, fit.clustering.converged
         self.algorithm, self.title = fit.algorithm.name, method_title(fit)
+        if choice.alternative is not None:
+            self.title += f", alternative {choice.alternative}"
         measure, table = fit.problem.measure, self._table
         self.measure = measure.configured.name if measure else None
         self.learned = (measure, table.schema, table.notes) if measure else None
@@ -47,7 +50,8 @@ class Snapshot:
     def restored(cls, parts: Mapping[str, Any]) -> "Snapshot":
         """The snapshot with these parts, as a file gave them."""
         snapshot = cls.__new__(cls)
-        vars(snapshot).update(parts)
+        others = [(cls.restored(each), None) for each in parts["alternatives"]]
+        vars(snapshot).update(parts, alternatives=others)
         return snapshot
 
     @cached_property
@@ -56,7 +60,13 @@ class Snapshot:
 
     @cached_property
     def alternatives(self) -> list[tuple["Snapshot", Diagnostics | None]]:
-        return []
+        """Each alternative's snapshot and, unless it was restored, its diagnostics."""
+        found: list[tuple[Snapshot, Diagnostics | None]] = []
+        for place, fit in enumerate(alternative_fits(self._fit)):
+            choice = Choice(fit, criterion=self._choice.criterion, alternative=place)
+            diagnostics = Diagnostics(fit, self._diagnostics.sampler)
+            found.append((Snapshot(choice, diagnostics), diagnostics))
+        return found
 
     @cached_property
     def labels(self) -> pd.Series | None:
@@ -125,7 +135,7 @@ class Snapshot:
             "seed": self.seed,
         }
         scores = {} if self.confusion is None else agreement(self.confusion.to_numpy()).to_dict()
-        return pd.DataFrame([facts | scores])
+        return pd.DataFrame([facts | self._fit.likelihood_figures | scores])
 
     @cached_property
     def notes(self) -> list[str]:
@@ -150,5 +160,7 @@ class Snapshot:
 
     @cached_property
     def summary(self) -> Document:
-        tables = self.criteria, self.centers, self.columns, self.confusion
-        return fit_summary(self._diagnostics, *tables, self.notes)
+        search = self._choice.search  # a likelihood's table needs no slow, shuffled baselines
+        criteria = search.scores if search and "log_likelihood" in search.scores else self.criteria
+        tables = criteria, self.centers, self.columns, self.confusion
+        return fit_summary(self._choice, self._diagnostics, *tables, self.notes)

@@ -4,6 +4,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from mixdist.fitting.likelihood import INFORMATION_CRITERIA
+from mixdist.report.choice_summary import criterion_title
 from mixdist.report.plots import colors
 from mixdist.report.plots.canvas import MUTED, WIDTH, Canvas, finish, legend_outside
 
@@ -12,7 +14,7 @@ def plot_criterion(
     canvas: Canvas, values: pd.Series, shuffled: pd.Series | None, chosen: int, decides: bool
 ) -> Axes:
     """Plot a criterion's `values` against k, with its `shuffled` baseline if it has one."""
-    ax, name = canvas(WIDTH, 3.2), str(values.name).replace("_", " ")
+    ax, name = canvas(WIDTH, 3.2), criterion_title(values.name)
     handles = ax.plot(values.index, values, "o-", color=colors.color(0), markersize=5)
     names = ["observed"]
     if shuffled is not None:
@@ -25,4 +27,6 @@ def plot_criterion(
     else:
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     title = f"Choice of k by {name}" if decides else f"The {name} for each k"
-    return finish(ax, title, x="Number of clusters, k", y=name[:1].upper() + name[1:])
+    is_loss = values.name in INFORMATION_CRITERIA
+    y = f"{name} (lower is better)" if is_loss else name[:1].upper() + name[1:]
+    return finish(ax, title, x="Number of clusters, k", y=y)
