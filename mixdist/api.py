@@ -54,7 +54,7 @@ def fit(
         ``"~ . - income"``. The table and the formula may be given in either order.
     k : int or iterable of int, optional
         The number of clusters, or several to choose among. By default 2 to 10; a search by an
-        information criterion then stops once three successive k are worse than the best.
+        information criterion then may stop once three successive k are worse than the best.
     measure : str or configured measure, optional
         By default the algorithm's own, as `list_algorithms` gives it.
     algorithm : str or configured algorithm, default "auto"

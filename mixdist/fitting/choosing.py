@@ -188,7 +188,8 @@ def _begin_each(
         begun[k] = method.begin(problem, k, seed)
         if k > 1 and stop_by in INFORMATION_CRITERIA:
             values[k] = begun[k].likelihood_figures.get(stop_by, np.inf)
-            if k - min(values, key=values.__getitem__) >= _PATIENCE:
+            # Clusters on a grid get worse before they get better, so a falling value goes on.
+            if k - min(values, key=values.__getitem__) >= _PATIENCE and values[k] >= values[k - 1]:
                 break
     return begun
 

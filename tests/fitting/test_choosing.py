@@ -41,7 +41,7 @@ def test_criteria_are_those_of_each_k_alone():
 @pytest.mark.parametrize("seed", range(2))
 def test_the_stated_rule_decides(seed):
     table = planted(300, nominal=8, seed=seed)
-    result = md.fit(table, k=range(2, 7))
+    result = md.fit(table, k=range(2, 7), criterion="evidence")
     evidence = result.criteria["evidence"]
     bits = evidence.index.map(lambda k: entropy(md.fit(table, k=k).sizes, base=2)).to_numpy()
     net = evidence - 0.4 * max((evidence / np.maximum(bits, 1)).max(), 0) * bits
@@ -132,7 +132,8 @@ def test_the_mean_width_is_weighted(keyword, make):
 
 def test_k_goes_only_as_far_as_the_distinct_rows():
     table = pd.DataFrame({"kind": list("aaabbccd")})
-    assert md.fit(table).criteria.index.tolist() == [2, 3, 4]
+    assert md.fit(table).criteria.index.tolist() == [1, 2, 3, 4]
+    assert md.fit(table, algorithm="kmd").criteria.index.tolist() == [2, 3, 4]
     result = md.fit(table, k=range(3, 7))
     assert result.criteria.index.tolist() == [3, 4]
     assert any("5, 6 was not tried" in note for note in result.notes)

@@ -173,6 +173,10 @@ def test_only_the_default_search_stops_early():
     assert not notes_with("largest that was tried", result)
 
 
+def test_the_default_search_goes_on_while_the_criterion_falls():
+    assert md.fit(planted(), **scripted([90, 60, 80, 75, 70, 50, 55])).k == 6
+
+
 @pytest.mark.parametrize(
     ("design_effect", "expected"),
     [

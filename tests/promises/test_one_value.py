@@ -78,7 +78,14 @@ def check_tables(result):
     assert document.notes == result.notes
     counts = {"Rows": "rows", "Columns": "columns", "Clusters": "k", "Seed": "seed"}
     assert [int(facts[fact][0]) for fact in counts] == glance[list(counts.values())].tolist()
-    assert float(facts["Objective"][0].replace(",", "")) == pytest.approx(result.objective, 1e-5)
+    if "log_likelihood" in glance:
+        name = "BIC" if result.algorithm == "lca" else "ICL"
+        shown = [facts["Log-likelihood"][0], facts[name][0]]
+        assert_shown(shown, [-result.objective, glance[name.lower()]], 2)
+        assert glance["log_likelihood"] == -result.objective
+    else:
+        objective = float(facts["Objective"][0].replace(",", ""))
+        assert objective == pytest.approx(result.objective, 1e-5)
     assert_shown(facts["Silhouette"][:1], [glance["silhouette"]])
     assert_shown(facts["Ties"][:1], [100 * glance["tied"]], 1)
     assert_shown(facts["Agreement"][1:6:2], result.score())
@@ -91,7 +98,13 @@ def check_tables(result):
         line = criteria.loc[result.k]
         assert_allclose(line[["silhouette", "objective"]], [glance["silhouette"], result.objective])
         assert_shown([facts["Silhouette"][1].lstrip("(")], [line["silhouette_shuffled"]])
-        assert_shown(sections["Choice of k"][:, 1:6].ravel(), np.ravel(criteria.iloc[:, :5]))
+        if "log_likelihood" in criteria:
+            names = ["log_likelihood", "parameters", "aic", "bic", "abic", "icl"]
+            assert_shown(sections["Choice of k"][:, 1:7].ravel(), np.ravel(criteria[names]), 1)
+            names += ["entropy", "smallest"]
+            assert line[names].tolist() == glance[names].tolist()
+        else:
+            assert_shown(sections["Choice of k"][:, 1:6].ravel(), np.ravel(criteria.iloc[:, :5]))
 
 
 def check_rows(result, drawn):
