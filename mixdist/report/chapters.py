@@ -34,6 +34,8 @@ def fit_chapters(
     columns = tables.pop("Columns")
 
     profiles: list[Block] = [partial(kinds["profile"].draw, page=_PROFILE_INCHES)]
+    if not kinds["items"].obstacle:
+        profiles.append(partial(kinds["items"].draw, page=_PROFILE_INCHES))
     checks = _plots(kinds, "silhouette", "map")
     if len(gallery.sizes) > 1:
         profiles.insert(0, highlights(gallery.shown_profile))

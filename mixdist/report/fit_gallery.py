@@ -1,9 +1,10 @@
 """The plots of one clustering: what each is drawn from, and when it applies."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -12,14 +13,17 @@ from mixdist.arrays import Floats
 from mixdist.diagnostics.cluster_map import ClusterMap
 from mixdist.diagnostics.geometry import Geometry
 from mixdist.diagnostics.suite import Diagnostics
+from mixdist.encoding.encoder import Encoder
 from mixdist.fitting.fit import Fit
 from mixdist.fitting.method import Method
+from mixdist.report.formats import label
 from mixdist.report.gallery import PlotKind, select, select_one
 from mixdist.report.highlights import with_mean_texts, without_sparse_estimates
 from mixdist.report.measure_gallery import MeasureGallery
 from mixdist.report.plots.canvas import Canvas
 from mixdist.report.plots.criteria import plot_criterion
 from mixdist.report.plots.dendrogram import plot_dendrogram
+from mixdist.report.plots.items import plot_items
 from mixdist.report.plots.layers import plot_layers
 from mixdist.report.plots.profile import plot_profile
 from mixdist.report.plots.scatter import plot_map
@@ -37,6 +41,7 @@ class FitGallery:
     """The plots that one clustering offers, with the tables that they are drawn from.
 
     `diagnostics` is None for a saved result, which then lacks the plots that need the rows.
+    `estimates` gives the details of a latent class model, which are worked out only if drawn.
     """
 
     schema: Schema
@@ -50,6 +55,8 @@ class FitGallery:
     details: Mapping[str, Any]
     measure: MeasureGallery | None
     diagnostics: Diagnostics | None
+    encoder: Encoder
+    estimates: Callable[[], Mapping[str, Any]] | None
 
     @property
     def kinds(self) -> dict[str, PlotKind]:
@@ -70,8 +77,12 @@ class FitGallery:
         layers = self.details.get("layers")
         has_layers = isinstance(layers, pd.DataFrame) and layers.columns.name == "layer"
         no_layers = "" if has_layers else 'it needs algorithm="mic2mac"'
+        no_items = "" if self.encoder.categorical else "no column is categorical"
+        if self.estimates is None:
+            no_items = "it needs the estimates of a latent class model"
         return {
             "profile": PlotKind(self._profile, ("columns", "clusters")),
+            "items": PlotKind(self._items, ("columns", "clusters"), no_items),
             "silhouette": PlotKind(self._silhouette, obstacle=no_widths),
             "k": PlotKind(self._k, ("criterion",), no_choice),
             "map": PlotKind(self._map, obstacle=no_map),
@@ -95,11 +106,31 @@ class FitGallery:
         self, canvas: Canvas, columns: Any = None, clusters: Any = None, page: float = 10
     ) -> Axes:
         names = None if columns is None else select(columns, self.shares.index, "column")
-        if clusters is None:
-            clusters = range(min(len(self.sizes), _MOST_PROFILED))
-        numbers = select(clusters, range(len(self.sizes)), "cluster")
+        numbers = self._clusters(clusters)
         profile, scales = self.shown_profile, self.columns["levels"]
         return plot_profile(canvas, profile, scales, self.shares, self.sizes, names, numbers, page)
+
+    def _items(
+        self, canvas: Canvas, columns: Any = None, clusters: Any = None, page: float = 10
+    ) -> Axes:
+        assert self.estimates is not None
+        items, first = {}, 1  # the table has the classes' shares first, and then these levels
+        for each in self.encoder.categorical:
+            levels = each.levels
+            names = [label(levels[a]) for a in each.column.display_order(levels)]
+            items[each.column.name], first = dict(enumerate(names, first)), first + len(names)
+        shares = self.shares.to_dict()
+        ranked = sorted(items, key=lambda name: -shares[name])
+        if columns is not None:
+            ranked, page = select(columns, items, "categorical column"), np.inf
+        numbers, details = self._clusters(clusters), self.estimates()
+        classes, method = details["classes"], details.get("error_method", "none in this file")
+        errors = details.get("standard_errors", classes * np.nan)
+        return plot_items(canvas, classes, errors, method, items, ranked, numbers, page)
+
+    def _clusters(self, given: Any) -> list[int]:
+        every = range(len(self.sizes))
+        return select(every[:_MOST_PROFILED] if given is None else given, every, "cluster")
 
     def _k(self, canvas: Canvas, criterion: Any = None) -> Axes:
         assert self.criteria is not None

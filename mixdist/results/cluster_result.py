@@ -1,15 +1,19 @@
 """The result of `fit`."""
 
 import os
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 import pandas as pd
 
-from mixdist.diagnostics.margins import row_margins
+from mixdist.algorithms.mixture.estimates import probabilities
+from mixdist.diagnostics import membership
+from mixdist.diagnostics.margins import new_margins, row_margins
 from mixdist.diagnostics.profile import profile_table
+from mixdist.diagnostics.residuals import bivariate_residuals
 from mixdist.diagnostics.silhouette import row_widths
 from mixdist.diagnostics.suite import Diagnostics
 from mixdist.diagnostics.totals import confusion, confusion_of, supplementary_sums
@@ -138,12 +142,47 @@ class ClusterResult:
         is placed by its order if it is ordinal, and otherwise counts as missing. A row with no
         value to go by gets ``<NA>``. For a Dask DataFrame the labels are a lazy Dask Series.
         """
-        try:
+        with self._reporting_damage():
             return self._snapshot.predictor.predict(new, self._workers)
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
-            if self._rows or isinstance(error, MixdistError):
-                raise
-            raise MixdistError(f"The saved model is damaged ({error}). Save it again.") from error
+
+    def predict_proba(self, new: Any = None) -> pd.DataFrame:
+        """Each row's posterior probability of each cluster, under a latent class model.
+
+        The rows are the fitted ones, or `new` ones that are read as `predict` reads them. A row
+        with no label gets NaN. For a Dask DataFrame the result is a lazy Dask DataFrame.
+        """
+        self._require_mixture("predict_proba()")
+        if new is not None:
+            return self._for_rows(membership.posterior, new)
+        if self._rows is None and "probabilities" in self._snapshot.details:
+            return cast(pd.DataFrame, own_copy(self._snapshot.details["probabilities"]))
+        fit = self._diagnostics.fit
+        if fit.problem.table.backend.is_distributed:
+            return self._for_rows(membership.posterior, fit.problem.table.frame, is_fitted=True)
+        return probabilities(fit)
+
+    def classification_table(self) -> pd.DataFrame:
+        """The chance of being `assigned` to each class (across), given the `true` one (down).
+
+        It is estimated from the rows' posterior probabilities and weights. Each row sums to 1.
+        """
+        self._require_mixture("classification_table()")
+        if self._rows is None and self._snapshot.labels is not None:
+            weights = self._snapshot.row_weights.total
+            return membership.saved_classification(self.predict_proba(), self.labels, weights)
+        return membership.classification_table(self._diagnostics.fit)
+
+    def residuals(self) -> pd.DataFrame:
+        """The bivariate residuals of a latent class model: a row for each pair, greatest first.
+
+        `residual` is `chi2` over `df`: Pearson's statistic for the two-way table of `column` and
+        `other`, against the one that the model expects. For a numeric column it measures the
+        correlation left within the classes. Values well above 4 point to local dependence; they are
+        not tests. `direct_effect` marks the pairs that the model links. Under sampling weights,
+        `chi2` is divided by Kish's design effect.
+        """
+        self._require_mixture("residuals()")
+        return bivariate_residuals(self._diagnostics.fit)
 
     def score(self, truth: Any = None, *, average: str = "geometric") -> pd.Series:
         """Agreement with known classes: accuracy `ca`, adjusted Rand `ari`, and `nmi`.
@@ -193,8 +232,13 @@ class ClusterResult:
         name = "silhouette" + f" (against a sample of {SILHOUETTE_ROWS:,})" * is_estimate
         return pd.Series(widths, fit.problem.table.whole_index, name=name)
 
-    def margins(self) -> pd.DataFrame:
-        """For each row: the `runner_up` cluster, the `margin` in cost, and whether it is `tied`."""
+    def margins(self, new: Any = None) -> pd.DataFrame:
+        """For each row: the `runner_up` cluster, the `margin` in cost, and whether it is `tied`.
+
+        The rows are the fitted ones, or `new` ones that are read as `predict` reads them.
+        """
+        if new is not None:
+            return self._for_rows(new_margins, new)
         return row_margins(self._in_memory("margins()"))
 
     def separation(self) -> pd.DataFrame:
@@ -295,6 +339,7 @@ class ClusterResult:
         ----------
         kind : str, default "profile"
             - "profile": each cluster's level shares and means, beside the whole table's.
+            - "items": each latent class's probabilities of the levels, with 95% intervals.
             - "silhouette": each row's width; past 5,000 distinct rows, those of a sample.
             - "k": a criterion for each k that was tried, with its shuffled baseline if it has one.
             - "map": classical scaling of at most 1,000 distinct rows.
@@ -304,11 +349,11 @@ class ClusterResult:
         ax : matplotlib Axes, optional
             By default, those of a new figure of a suitable size.
         columns : name or list of names, optional
-            For "profile" and "spacing". By default the most separating, as many as fit.
+            For "profile", "items" and "spacing". By default the most separating, as many as fit.
         column : name, optional
             For "levels" and "spacing". By default "levels" shows the most separating.
         clusters : list of int, optional
-            For "profile". By default the 12 largest.
+            For "profile" and "items". By default the 12 largest.
         criterion : str, optional
             For "k": a column of `criteria`. By default the one that decided.
 
@@ -377,11 +422,29 @@ class ClusterResult:
         fit.problem.table.backend.require_all_rows(call, remedy)
         return fit
 
+    def _require_mixture(self, call: str) -> None:
+        membership.require_mixture(self._snapshot.predictor, self.algorithm, call)
+
+    def _for_rows(self, find: membership.ByRow, rows: Any, is_fitted: bool = False) -> pd.DataFrame:
+        predictor, workers = self._snapshot.predictor, self._workers
+        with self._reporting_damage():
+            return membership.for_new_rows(find, predictor, rows, workers, is_fitted=is_fitted)
+
+    @contextmanager
+    def _reporting_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            if self._rows or isinstance(error, MixdistError):
+                raise
+            raise MixdistError(f"The saved model is damaged ({error}). Save it again.") from error
+
     def _gallery(self) -> "FitGallery":
         from mixdist.report.fit_gallery import PLOTTED_DETAILS, FitGallery
 
         own = self._snapshot
         names = (self._rows.fit.clustering if self._rows else own).details.keys()
+        has_classes = "classes" in names and self.algorithm in membership.MIXTURES
         return FitGallery(
             own.predictor.schema,
             own.sizes,
@@ -394,6 +457,8 @@ class ClusterResult:
             own.details if names & PLOTTED_DETAILS else {},  # others may be costly to work out
             self.learned._gallery() if self.learned else None,
             self._rows,
+            own.predictor.encoder,
+            (lambda: own.details) if has_classes else None,
         )
 
     def _sampled(self, table: pd.DataFrame) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from mixdist.algorithms.mixture.em import EMRun, Mixture, MixtureParameters
 from mixdist.algorithms.mixture.estimates import class_table, probabilities
+from mixdist.algorithms.mixture.precision import error_method, standard_errors
 from mixdist.algorithms.mixture.structure import Structure
 from mixdist.engine.partition import Partition
 from mixdist.engine.rows import Rows
@@ -44,6 +45,8 @@ def classified(mixture: Mixture, run: EMRun) -> MixtureClustering:
         "icl": likelihood.icl,
         "entropy": float(1 - likelihood.uncertainty / most) if most else 1.0,
         "classes": Deferred(class_table, parameters),
+        "standard_errors": Deferred(standard_errors, mixture, run),
+        "error_method": Deferred(error_method, mixture, run),
     }
     findings = _describe_structure(mixture, parameters.structure, details)
     return MixtureClustering(
