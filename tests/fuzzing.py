@@ -239,6 +239,7 @@ class Case:
         """Use a few of the result's public attributes, whichever it has."""
         name, runs = self.valid(*table), {"runs": self.valid(1)}
         kinds = ["profile", "silhouette", "k", "map", "levels", "spacing", "dendrogram", "layers"]
+        kinds += ["items"]
         options = ["column", "columns", "clusters", "criterion"]
         if isinstance(result, md.Comparison):
             kinds, options, runs = ["scores", "agreement", "correlation"], ["score"], {}
@@ -249,10 +250,12 @@ class Case:
             "evidence": lambda: [self.pick([table, self.new(table)])],
             "explain": lambda: [table.iloc[[0]], self.valid(table.iloc[[-1]], table.iloc[-1])],
             "levels": lambda: [name],
+            "margins": lambda: self.pick([[], [self.new(table)]]),
             "neighbors": lambda: [self.new(table), table, self.valid(1, 3)],
             "pairwise": lambda: [self.new(table), self.pick([None, table])],
             "plot": lambda: [self.valid(*kinds)],
             "predict": lambda: [self.new(table)],
+            "predict_proba": lambda: self.pick([[], [self.new(table)]]),
             "profile": lambda: [self.pick([None, name, self.column(len(table)).to_numpy()])],
             "report": lambda: [self.folder / "report.html"],
             "save": lambda: [self.folder / "result.mixdist"],

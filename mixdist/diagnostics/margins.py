@@ -1,5 +1,7 @@
 """How narrowly each row went to its cluster."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -40,7 +42,8 @@ def _table(
     rule: Costs, order: Ints, rows: Rows, labels: Ints, places: Ints, index: pd.Index
 ) -> pd.DataFrame:
     """A line for each of `places` among the rows. It is empty for the place -1."""
-    absent, found = (places < 0) | (len(order) == 1), _against_runner_up(rule, order, rows, labels)
+    absent = (places < 0) | (len(order) == 1)
+    found: tuple[Any, ...] = _against_runner_up(rule, order, rows, labels)
     runner_up, margin, tied = (np.pad(each, (0, 1))[places] for each in found)
     second, margin = pd.arrays.IntegerArray(runner_up, absent), np.where(absent, np.nan, margin)
     return pd.DataFrame({"runner_up": second, "margin": margin, "tied": tied & ~absent}, index)

@@ -52,7 +52,8 @@ def bivariate_residuals(fit: Fit) -> pd.DataFrame:
     if p > first:
         chi2[:, first:] = n[:, first:] * _unexplained(rows, parameters, *numeric)
 
-    free = [np.count_nonzero(each.counts) - 1 for each in encoder.categorical] + [1] * (p - first)
+    free = np.ones(p, dtype=int)
+    free[:first] = [np.count_nonzero(each.counts) - 1 for each in encoder.categorical]
     linked = np.zeros((p, p), dtype=bool)
     for parent, child in parameters.structure.effects:
         linked[parent, child] = linked[child, parent] = True

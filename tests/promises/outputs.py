@@ -22,9 +22,11 @@ def calls(new):
         "evidence": ([new],),
         "explain": ([new[:1], new[1:2]],),
         "levels": (["n1"], ["o0"], ["x0"]),
+        "margins": ([], [new]),
         "neighbors": ([new, new, 2],),
         "pairwise": ([new],),
         "predict": ([new],),
+        "predict_proba": ([], [new]),
         "profile": ([], ["class"]),
         "transform": ([new],),
     }

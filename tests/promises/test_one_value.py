@@ -143,7 +143,7 @@ def test_every_algorithm(name, tmp_path):
     loaded = md.load(result.save(tmp_path / "result.mixdist"))
     found = {
         name: value
-        for name, value in outputs(loaded, drawn.new, ["labels", "details"])
+        for name, value in outputs(loaded, drawn.new, ["labels", "details", "predict_proba"])
         if not (isinstance(value, str) and "needs the fitted table" in value)
     }
     expected = dict(outputs(result, drawn.new))

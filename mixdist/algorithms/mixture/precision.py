@@ -24,6 +24,7 @@ from mixdist.memo import memoized
 _MOST_SUMS = 800
 _MOST_STEPS = 1e10
 _BOUNDARY = 0.1  # a level with fewer expected rows in a class has its probability on the boundary
+_ROWS_EACH = 5  # with fewer for each parameter, the empirical information overstates the errors
 _WIDEST = 0.5  # no estimate between 0 and 1 can vary more
 _STEP = 1e-5  # of numerical derivatives, relatively
 _UNIDENTIFIED = "none, as the data do not identify the classes"
@@ -62,13 +63,14 @@ def _errors(problem: Problem, mixture: Mixture, run: EMRun) -> tuple[Floats, str
 
     counts = structure.pairing.marginal(run.statistics.counts)
     is_free = counts >= _BOUNDARY
-    is_free &= rows.sum_by_column(is_free * 1.0)[rows.column_of_slot] > 1  # or else it is 1
+    is_free &= rows.sum_by_column(is_free.astype(float))[rows.column_of_slot] > 1  # or else it is 1
     is_free = np.vstack([np.full(k, k > 1), is_free, run.statistics.moments[0] > 1])
     depends = sums.depends
     is_free &= np.r_[True, depends[rows.column_of_slot], depends[len(rows.codes) :]][:, None]
 
     products = sums.products()
     is_plain = structure.relevant.all() and not structure.effects and not len(rows.values)
+    is_plain &= problem.weights.sum() >= _ROWS_EACH * structure.n_parameters(k, k)
     if is_plain and (mixture.column_weights == 1).all() and not problem.table.weights.is_weighted:
         errors = sums.empirical(products[0], is_free)
         if (errors <= _WIDEST).all():  # or else that matrix is singular, as for a small class
@@ -133,7 +135,10 @@ class _Sums:
         scores = divide(moves, estimates)
         information = scores @ products @ scores.T
         information += 1e-12 * np.diag(information.diagonal())  # a singular one gives vast errors
-        variances, errors = (moves * np.linalg.solve(information, moves)).sum(axis=0), 0.0 * is_free
+        variances, errors = (
+            (moves * np.linalg.solve(information, moves)).sum(axis=0),
+            np.zeros(is_free.shape),
+        )
         errors[self.kept] = np.sqrt(np.abs(variances)).reshape(self.k, -1).T
         return errors
 
@@ -148,7 +153,8 @@ class _Sums:
         influence = np.linalg.solve(np.eye(len(totals)) - (hidden @ of_density).T, of_estimates.T)
         # The prior's counts vary as others do, so what only the prior decides gets a vast error.
         sampling = sampling + np.diag(is_count * max(self.mixture.settings.smoothing, 1e-3))
-        return np.sqrt(np.abs((influence * (sampling @ influence)).sum(axis=0))).reshape(-1, self.k)
+        variances: Floats = (influence * (sampling @ influence)).sum(axis=0)
+        return np.sqrt(np.abs(variances)).reshape(-1, self.k)
 
     def _features(self, rows: Rows, caps: Floats) -> Floats:
         """The kept features (k, any, n). A cell at its column's cap counts only in the mean."""

@@ -8,12 +8,13 @@ from matplotlib.axes import Axes
 
 from mixdist.arrays import Floats, divide
 from mixdist.report.formats import percent
-from mixdist.report.lettering import shorten
+from mixdist.report.lettering import shorten, width
 from mixdist.report.plots import colors
 from mixdist.report.plots.canvas import WIDTH, Canvas, finish, legend_outside, name_rows, room
 
 _FRAME = 1.2  # inches for the title, the note and the axis
 _MOST_LEVELS = 12  # of one column; the most probable in any class are kept
+_LETTERS = 44  # for a column's name and its level
 _Z = 1.959964
 
 
@@ -53,8 +54,8 @@ def plot_items(
     ax.set(xlim=(-0.02, 1.02), ylim=(places[-1] + 0.65, -0.65))
     ax.grid(axis="x", color="#e3e3e3", linewidth=0.6)
     ax.set_axisbelow(True)
-    texts = [f"{shorten(str(name), 26)}: {shorten(items[name][a], 18)}" for _, name, a in lines]
-    margin = name_rows(ax, places.tolist(), texts, 46)
+    texts = [_text(str(name), items[name], a) for _, name, a in lines]
+    margin = name_rows(ax, places.tolist(), texts, _LETTERS + 2)
     keys = [f"{j} ({percent(classes.to_numpy()[0, j])})" for j in clusters]
     legend_outside(ax, list(ax.lines)[-len(keys) :], keys, title="Class (share)", title_fontsize=8)
 
@@ -79,9 +80,13 @@ def _levels(places: list[int], chances: Floats) -> list[int]:
     return sorted(sorted(places, key=lambda a: -chances[a].max())[:_MOST_LEVELS])
 
 
+def _text(name: str, levels: Mapping[int, str], place: int) -> str:
+    name = shorten(name, max(_LETTERS - max(map(width, levels.values())), _LETTERS // 2))
+    return f"{name}: {shorten(levels[place], _LETTERS - width(name))}"
+
+
 def _interval(chances: Floats, errors: Floats) -> tuple[Floats, Floats]:
-    """The ends of Wald's 95% interval on the logit scale, which stays within 0 and 1."""
-    factor = np.exp(np.minimum(_Z * divide(errors, chances * (1 - chances)), 100))
-    return chances / (chances + (1 - chances) * factor), chances / (
-        chances + (1 - chances) / factor
-    )
+    """The ends of Wilson's 95% interval, on as many rows as would give these errors."""
+    ratio = divide((_Z * errors) ** 2, chances * (1 - chances))
+    middle, reach = chances + ratio / 2, np.hypot(_Z * errors, ratio / 2)
+    return (middle - reach) / (1 + ratio), (middle + reach) / (1 + ratio)
