@@ -6,7 +6,7 @@ from graphlib import TopologicalSorter
 import numpy as np
 import pandas as pd
 
-from mixdist.algorithms.mixture.em import MixtureParameters
+from mixdist.algorithms.mixture.model import MixtureParameters
 from mixdist.algorithms.mixture.outcome import MixtureClustering
 from mixdist.arrays import Floats, blocks, divide, starts_of
 from mixdist.engine.costs import Costs

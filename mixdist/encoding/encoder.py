@@ -68,7 +68,7 @@ class Encoder:
             notes.append(f"Binned by rank, as the method compares levels: {listing(binned)}.")
         if names := [each.column.name for each in self.numeric if not each.is_linear]:
             notes.append(
-                f"Transformed halfway to ranks, to limit skew and outliers: {listing(names)}. "
+                f"Transformed by asinh, to limit skew and outliers: {listing(names)}. "
                 "Their centers are medians, and the diagnostics use them in bins."
             )
         if names := [each.column.name for each in self.numeric if each.is_flattened]:

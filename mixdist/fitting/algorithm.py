@@ -1,6 +1,6 @@
 """What an algorithm declares, what it may return, and how it registers."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -82,8 +82,9 @@ class Clustering:
     carry_on : callable
         Given if this is the clustering of a sample, which is then its `problem`. It continues the
         fit on all the rows of the problem that it is passed.
-    alternatives : tuple of Clustering
-        Other groupings with the same k, best first. Each may have its own `carry_on`.
+    alternatives : callable
+        Gives other groupings with the same k, best first, when they are first wanted. Each is a
+        `Clustering`, and may have its own `carry_on`.
     columns : tuple
         The names of the columns behind the grouping, most important first.
     """
@@ -104,7 +105,7 @@ class Clustering:
     likelihood: Likelihood | None = None
     findings: tuple[tuple[str, str], ...] = ()
     carry_on: "Callable[[Problem], Clustering] | None" = None
-    alternatives: "tuple[Clustering, ...]" = ()
+    alternatives: "Callable[[], Sequence[Clustering]]" = tuple
     columns: tuple[Hashable, ...] = ()
 
 

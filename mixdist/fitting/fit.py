@@ -97,6 +97,11 @@ class Fit:
         """Where each distinct row first occurs among all the user's."""
         return self.problem.table.positions[self.problem.firsts]
 
+    @cached_property
+    def alternatives(self) -> list[Clustering]:
+        """The other groupings that the algorithm offers, which may be a sample's."""
+        return list(self.clustering.alternatives())
+
     def applied_to(self, problem: Problem) -> "Fit":
         """This fit or, if it is a sample's, its labels for all of `problem`, without refitting."""
         if self.clustering.carry_on is None:

@@ -134,14 +134,16 @@ def carried_on(fit: Fit, problem: Problem) -> Fit:
 
 def alternative_fits(fit: Fit) -> list[Fit]:
     """The other groupings that a finished fit offers, each finished and with none of its own."""
-    found = [_finished(each, fit.problem) for each in fit.clustering.alternatives]
+    found = [_finished(each, fit.problem) for each in fit.alternatives]
     shared = fit.problem, fit.algorithm, fit.k, fit.seed
-    return [_as_fit(replace(each, alternatives=()), *shared) for each in found]
+    return [_as_fit(replace(each, alternatives=tuple), *shared) for each in found]
 
 
 def _finished(begun: Clustering, problem: Problem) -> Clustering:
-    found = begun.carry_on(problem) if begun.carry_on else begun
-    return replace(found, carry_on=None, columns=found.columns or begun.columns)
+    if begun.carry_on is None:
+        return begun
+    kept: dict[str, Any] = {name: getattr(begun, name) for name in ("starts", "columns", "alternatives")}
+    return replace(begun.carry_on(problem), carry_on=None, **kept)
 
 
 def _as_fit(

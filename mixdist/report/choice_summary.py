@@ -50,7 +50,7 @@ def objective_facts(choice: Choice) -> list[tuple[str, str]]:
 def alternative_facts(choice: Choice) -> list[tuple[str, str]]:
     """A line for each alternative grouping, with the columns behind it. None is finished for it."""
     facts = []
-    for place, each in enumerate(choice.fit.clustering.alternatives):
+    for place, each in enumerate(choice.fit.alternatives):
         line = f"by {listing(each.columns, _MOST_NAMED)}; " * bool(each.columns)
         facts.append((f"Alternative {place}", f"{line}see .alternatives[{place}]"))
     return facts

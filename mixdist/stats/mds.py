@@ -1,10 +1,11 @@
-"""Classical multidimensional scaling (Torgerson 1952): points that have given distances."""
+"""Points of few dimensions: classical scaling (Torgerson 1952), and principal components."""
 
 import numpy as np
 
 from mixdist.arrays import Floats
 
 _ROUNDING = 1e-11  # an eigenvalue this small beside the greatest is rounding error
+_WIDE = 400  # coordinates, past which an exact eigendecomposition is the slower way
 
 
 def classical_mds(squared: Floats, shares: Floats | None = None) -> tuple[Floats, Floats]:
@@ -35,3 +36,20 @@ def is_euclidean(squared: Floats) -> bool:
 def _inner_products(squared: Floats, shares: Floats | None) -> Floats:
     means = np.average(squared, axis=0, weights=shares)
     return np.asarray((means[:, None] + (means - np.average(means, weights=shares)) - squared) / 2)
+
+
+def principal_components(points: Floats, weights: Floats, most: int) -> Floats:
+    """The scores (n, axes) of `points` on up to `most` principal axes. `weights` add up to 1.
+
+    With very many coordinates, the axes are found by subspace iteration.
+    """
+    points = points - weights @ points
+    scaled = points * np.sqrt(weights)[:, None]
+    if points.shape[1] > _WIDE:
+        basis = scaled[:: max(len(points) // (2 * most), 1)].T
+        for _ in range(3):
+            basis = np.linalg.qr(scaled.T @ (scaled @ basis))[0]
+        points, scaled = points @ basis, scaled @ basis
+    values, vectors = np.linalg.eigh(scaled.T @ scaled)
+    kept = np.flatnonzero(values > _ROUNDING * values.max(initial=0))[::-1][:most]
+    return np.asarray(points @ vectors[:, kept])

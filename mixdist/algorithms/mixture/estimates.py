@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mixdist.algorithms.mixture.em import MixtureParameters
+from mixdist.algorithms.mixture.model import MixtureParameters
 from mixdist.arrays import IN_CACHE, Floats, blocks, divide
 from mixdist.encoding.numeric import NumericEncoder
 from mixdist.engine.costs import Costs

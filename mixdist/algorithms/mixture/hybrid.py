@@ -1,37 +1,209 @@
+"""The default: latent classes with relevant columns and direct effects, from geometric starts."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import islice
+
+import numpy as np
+
 from mixdist._tune import O
+from mixdist.algorithms.mixture.em import EMRun, from_labels, run_em
+from mixdist.algorithms.mixture.model import POOLING, Mixture, Settings
+from mixdist.algorithms.mixture.outcome import classified
+from mixdist.algorithms.mixture.starts import Projections
+from mixdist.arrays import Floats, Ints
 from mixdist.encoding.asinh import AsinhEncoder
-from mixdist.fitting.algorithm import register_algorithm
+from mixdist.engine.expectation import level_counts
+from mixdist.engine.rows import Rows
+from mixdist.errors import check_flag
+from mixdist.fitting.algorithm import Clustering, register_algorithm
+from mixdist.fitting.problem import Problem
+from mixdist.fitting.restarts import require_time_for_starts
+from mixdist.measures.definition import DEFAULT_BINS
+from mixdist.memo import memoized
+from mixdist.stats.agreement import adjusted_rand
+from mixdist.stats.contingency import contingency_table
+from mixdist.stats.entropy import x_log_x
+from mixdist.stats.sample_sizes import HYBRID_START_ROWS
+from mixdist.table.schema import Column
+from mixdist.table.table import Table
+
+# Jeffreys' prior. The floor keeps classes from forming on where columns are nearly collinear.
+_SETTINGS = Settings(0.5, POOLING, relevance=True, direct_effects=True, is_robust=True, floor=0.04)
+_ROUGH, _ROUGH_ITERATIONS = 1e-4, 11  # a tolerance for each row, and a length, to rank the starts
+_FINE, _MOST_ITERATIONS = 1e-5, 500
+# The weight of a grouping's breadth in its rank, and the breadth in nats that counts as little.
+_BREADTH, _NARROW = 0.3, 0.1
+_DIFFERENT, _MOST_ALTERNATIVES = 0.5, 3  # groupings are different below this adjusted Rand index
 
 
-def _encoder(table, column):
+def _numeric_encoder(table: Table, column: Column) -> AsinhEncoder | None:
+    """The transform of a numeric column. One of few values, or mostly one, is left to be binned."""
     values, counts = table.sketch(column.name)
-    if len(values) <= 8 or counts.max() > O.get("spike", 0.3) * counts.sum():
-        return None
-    return AsinhEncoder.likeliest(column, values, counts)
+    is_continuous = len(values) > DEFAULT_BINS and counts.max() <= counts.sum() / 2
+    return AsinhEncoder.likeliest(column, values, counts) if is_continuous else None
 
 
 @register_algorithm(
     "hybrid",
     title="latent classes with direct effects",
-    on_dask=True,
-    criterion="icl",
     measure="udm",
-    numeric_view=_encoder,
+    numeric_view=_numeric_encoder,
+    on_dask=True,
+    hasty={"search": False},
+    criterion="icl",
+    citation="mixdist (2027), after Marbac and Sedki (2017) and Hagenaars (1988)",
+    verified="verified on simulated and labelled tables",
 )
-def hybrid(problem, k, rng):
-    """x"""
-    from mixdist.algorithms.mixture.em import Mixture, Settings
-    from mixdist.algorithms.mixture.outcome import classified
-    from mixdist.algorithms.mixture.starts import Views
+def hybrid(problem: Problem, k: int, rng: np.random.Generator, search: bool = True) -> Clustering:
+    """The model of `lca` with relevant columns, direct effects and outliers, fitted by EM.
 
-    sample, settings = problem.sample(4000, rng), Settings(0.5, 0.5, True, True, True)
-    mixture, views = Mixture(sample, settings), Views(sample)
-    starts = [views.start(name, k) for name in ("full", "std+", "pc2")]
-    runs = [
-        mixture.run_em(mixture.from_labels(s, k), 1e-4, 30, revises=True)
-        for s in starts
-        if s is not None
-    ]
-    best = min(runs, key=lambda run: mixture.likelihood(run).icl)
+    BIC decides which columns depend on the class, and which on other columns too. Numeric columns
+    are transformed towards normality. EM starts from up to `n_init` partitions of the rows'
+    coordinates under the measure, which involve no chance. The runs are ranked by ICL and by how
+    many columns show the grouping, and others that differ from the best are its alternatives. The
+    search uses a sample of 4,000 distinct rows, or 20k if that is more, and the last iterations use
+    all. The objective is minus the log-likelihood. `search=False` takes the first start alone, and
+    few iterations.
+    """
+    check_flag("search", search)
+    assert problem.measure is not None
+    problem.measure.require_split("hybrid")
+    sample = _sample(problem, max(HYBRID_START_ROWS, 20 * k), int(rng.integers(2**62)))
+    count = problem.n_init if search and k > 1 else 1
+    require_time_for_starts(sample.mixture.problem, k, min(count, 10))
+    starts = sample.starts(k, count)
+    tried = (sample.grouping(sample.first_run(each, k)) for each in problem.workers.watch(starts, len(starts), f"Starts for k = {k}"))
+    best, *others = sorted(tried, key=lambda each: each.rank, reverse=True)
+    best = sample.converged(best) if search else best
+    found = replace(sample.clustering(best, problem), starts=len(starts))
+    return replace(found, alternatives=partial(_alternatives, sample, best, others, problem))
+
+
+@dataclass(frozen=True, eq=False)
+class _Grouping:
+    """A run of EM on the sample, with what ranks it among the others.
+
+    `information` (p,) is each column's mutual information with the classes, less BIC's penalty, in
+    nats for each row. ICL alone prefers classes that fit the shape of one column, so the `rank`
+    also rises with the *breadth*: the information in all columns but the first.
+    """
+
+    run: EMRun
+    labels: Ints
+    information: Floats
+
+    @property
+    def rank(self) -> tuple[bool, float]:
+        statistics, breadth = self.run.statistics, self.information.sum() - self.information.max()
+        icl = (self.run.objective + statistics.uncertainty) / statistics.sizes.sum()
+        return self.run.is_full, round(_BREADTH * np.log(breadth + _NARROW) - icl, 9)
+
+
+class _Sample:
+    """The rows on which the default model is searched for, with the work that every k shares."""
+
+    def __init__(self, problem: Problem) -> None:
+        settings = replace(_SETTINGS, floor=O.get("floor", 0.04), pooling=O.get("pool", 0.5))
+        self.mixture, self._projections = Mixture(problem, settings), Projections(problem)
+
+    def starts(self, k: int, count: int) -> list[Ints]:
+        """The different partitions among the first `count` starts."""
+        found = islice(self._projections.starts(k), count)
+        different = {_canonical(labels).tobytes(): labels for labels in found}
+        # The measure may see fewer than k different rows.
+        return list(different.values()) or [np.arange(len(self.mixture.problem)) % k]
+
+    def first_run(self, labels: Ints, k: int) -> EMRun:
+        """A short run of EM. If selection would empty a class, it starts from all the columns."""
+        mixture = self.mixture
+        run = EMRun.at(mixture, from_labels(mixture, labels, k))
+        if not run.is_full:
+            run = EMRun.at(mixture, from_labels(mixture, labels, k, selects=False))
+        return run_em(mixture, run, _ROUGH, O.get("it", _ROUGH_ITERATIONS), revises=True)
+
+    def converged(self, rough: _Grouping) -> _Grouping:
+        """The grouping that a short run leads to."""
+        return self.grouping(run_em(self.mixture, rough.run, _FINE, _MOST_ITERATIONS, revises=True))
+
+    def grouping(self, run: EMRun) -> _Grouping:
+        """A run with its labels and its columns' information."""
+        mixture, rows = self.mixture, self._binned
+        memberships = mixture.memberships(run.parameters)
+        counts = level_counts(rows, memberships)
+
+        def fit(table: Floats) -> Floats:
+            by_class = rows.sum_by_column(x_log_x(table)) - x_log_x(rows.sum_by_column(table))
+            penalty = mixture.penalty * table.shape[1] * (rows.n_levels - 1)
+            return np.asarray(mixture.column_weights * by_class.sum(axis=1) - penalty)
+
+        gains = np.maximum(fit(counts) - fit(counts.sum(axis=1, keepdims=True)), 0)
+        return _Grouping(run, memberships.argmax(axis=1), gains / memberships.sum())
+
+    def clustering(self, grouping: _Grouping, whole: Problem) -> Clustering:
+        """The clustering of the sample, which can be carried on if that is not the `whole`."""
+        problem, run = self.mixture.problem, grouping.run
+        found = replace(classified(self.mixture, run), columns=self._columns_behind(grouping))
+        if problem is whole:
+            return found
+        return replace(found, problem=problem, carry_on=partial(_carry_on, self.mixture.settings, run))
+
+    def _columns_behind(self, grouping: _Grouping) -> tuple[Hashable, ...]:
+        """The relevant columns with at least a quarter of the information of the first."""
+        relevant = grouping.run.parameters.structure.relevant
+        information = np.where(relevant, grouping.information, -1)
+        places = (-information).argsort(stable=True)[: np.sum(information >= information.max() / 4)]
+        return tuple(self.mixture.problem.encoder.stacked[place].column.name for place in places)
+
+    @cached_property
+    def _binned(self) -> Rows:
+        """The rows with their numeric columns cut by rank."""
+        rows, weights = self.mixture.problem.encoded, self.mixture.problem.weights
+        codes = [*rows.codes, *(_by_rank(values, weights) for values in rows.values)]
+        return Rows.of(len(rows), codes, [*rows.n_levels, *[DEFAULT_BINS] * len(rows.values)])
+
+
+@memoized
+def _sample(problem: Problem, size: int, seed: int) -> _Sample:
+    return _Sample(problem.sample(size, np.random.default_rng(seed)))
+
+
+def _alternatives(
+    sample: _Sample, best: _Grouping, others: list[_Grouping], whole: Problem
+) -> list[Clustering]:
+    """The best other groupings that differ from each other, and have a lower BIC than one class."""
+    kept, k, weights = [best], len(best.run.statistics.sizes), sample.mixture.problem.weights
+    if others:
+        one_class = sample.first_run(np.zeros(len(weights), dtype=int), 1).objective
+
+    def is_new(other: _Grouping, bound: float) -> bool:
+        tables = (contingency_table(other.labels, each.labels, weights, k, k) for each in kept)
+        return other.run.is_full and all(adjusted_rand(table) < bound for table in tables)
+
+    for rough in others:
+        if len(kept) <= _MOST_ALTERNATIVES and is_new(rough, _DIFFERENT):
+            other = sample.converged(rough)
+            if is_new(other, _DIFFERENT) and other.run.objective < one_class:
+                kept.append(other)
+    ranked = sorted(kept[1:], key=lambda each: each.rank, reverse=True)
+    return [sample.clustering(each, whole) for each in ranked]
+
+
+def _carry_on(settings: Settings, run: EMRun, problem: Problem) -> Clustering:
+    """Continue a sample's run on all rows, with the sample's structure and slopes."""
     mixture = Mixture(problem, settings)
-    return classified(mixture, mixture.run_em(best.parameters, 1e-6, 200))
+    start = EMRun.at(mixture, run.parameters, run.passes)
+    return classified(mixture, run_em(mixture, start, _FINE, _MOST_ITERATIONS))
+
+
+def _canonical(labels: Ints) -> Ints:
+    """The labels, renumbered in order of first occurrence."""
+    return np.unique(labels, return_index=True)[1].argsort().argsort()[labels]
+
+
+def _by_rank(values: Floats, weights: Floats) -> Ints:
+    distinct, inverse = np.unique(values, return_inverse=True)
+    counts = np.bincount(inverse, weights) * ~np.isnan(distinct)
+    bins = DEFAULT_BINS * (counts.cumsum() - counts / 2) // max(counts.sum(), 1e-300)
+    return np.where(np.isnan(distinct), DEFAULT_BINS, bins.clip(max=DEFAULT_BINS - 1))[inverse]

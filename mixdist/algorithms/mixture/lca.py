@@ -8,7 +8,8 @@ import numpy as np
 from mixdist.algorithms.centers.kmodes import Prototypes
 from mixdist.algorithms.centers.lloyd import Init
 from mixdist.algorithms.centers.starts import choose_starts
-from mixdist.algorithms.mixture.em import EMRun, Mixture, Settings
+from mixdist.algorithms.mixture.em import EMRun, from_labels, run_em
+from mixdist.algorithms.mixture.model import POOLING, Mixture, Settings
 from mixdist.algorithms.mixture.outcome import classified
 from mixdist.engine.rows import Rows
 from mixdist.errors import MixdistError, check_above, check_flag, check_share, check_whole
@@ -18,8 +19,6 @@ from mixdist.fitting.restarts import best_of_starts
 from mixdist.stats.sample_sizes import LCA_START_ROWS
 
 _SMOOTHING = 0.02  # keeps estimates off 0, and BIC within about 1 of maximum likelihood
-POOLING = 0.5  # so that no class can shrink onto a few equal values
-
 _ROUGH = 1e-5  # the tolerance at which starts are ranked
 
 
@@ -78,15 +77,14 @@ def lca(
 
     def run(start: Rows) -> EMRun:
         labels, _ = starter.costs_from(start).cheapest(sample.encoded, sample.workers)
-        first = opening.from_labels(labels, k)
-        return on_sample.run_em(first, max(tolerance, _ROUGH), max_iter, revises=True)
+        first = EMRun.at(on_sample, from_labels(opening, labels, k))
+        return run_em(on_sample, first, max(tolerance, _ROUGH), max_iter, revises=True)
 
     def finish(best: EMRun) -> EMRun:
         start = best.parameters
         if len(sample) < len(problem):
             start = opening.m_step(start, best.statistics)
-        last = mixture.run_em(start, tolerance, max_iter)
-        return replace(last, passes=best.passes + last.passes - 1)
+        return run_em(mixture, EMRun.at(mixture, start, best.passes), tolerance, max_iter)
 
     work = 10 * len(sample) * sample.encoded.width * k if len(sample) > 1000 else 0
     best = best_of_starts(problem, k, starts, run, finish, sample=sample, is_rough=True, work=work)

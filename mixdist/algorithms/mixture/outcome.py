@@ -1,19 +1,20 @@
 """Turn a run of EM into a clustering, and say what the model found."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mixdist.algorithms.mixture.em import EMRun, Mixture, MixtureParameters
+from mixdist.algorithms.mixture.em import EMRun
+from mixdist.algorithms.mixture.model import Mixture, MixtureParameters, Settings
 from mixdist.algorithms.mixture.estimates import class_table, probabilities
 from mixdist.algorithms.mixture.precision import error_method, standard_errors
 from mixdist.algorithms.mixture.structure import Structure
 from mixdist.engine.partition import Partition
 from mixdist.engine.rows import Rows
-from mixdist.errors import listing
+from mixdist.encoding.encoder import Encoder
+from mixdist.errors import counted, listing
 from mixdist.fitting.algorithm import Clustering, Deferred, DeferredByRow
 
 _MOST_EFFECTS = 6  # that the summary names
@@ -21,8 +22,9 @@ _MOST_EFFECTS = 6  # that the summary names
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MixtureClustering(Clustering):
-    """The clustering by a latent class model, with that model's `parameters`."""
+    """The clustering by a latent class model, with that model's `settings` and `parameters`."""
 
+    settings: Settings
     parameters: MixtureParameters
 
 
@@ -35,20 +37,23 @@ def classified(mixture: Mixture, run: EMRun) -> MixtureClustering:
     if partition.refill():
         notes.append("Some classes were most probable for no row, and got the least likely ones.")
 
-    likelihood = mixture.likelihood(run)
-    most = likelihood.rows * np.log(k)
+    likelihood = mixture.likelihood(parameters, run.statistics)
     details: dict[str, Any] = {
         "probabilities": DeferredByRow(probabilities),
         "log_likelihood": likelihood.log_likelihood,
         "parameters": likelihood.parameters,
         "bic": likelihood.bic,
         "icl": likelihood.icl,
-        "entropy": float(1 - likelihood.uncertainty / most) if most else 1.0,
+        "entropy": likelihood.figures(k)["entropy"],
         "classes": Deferred(class_table, parameters),
         "standard_errors": Deferred(standard_errors, mixture, run),
         "error_method": Deferred(error_method, mixture, run),
     }
-    findings = _describe_structure(mixture, parameters.structure, details)
+    findings: tuple[tuple[str, str], ...] = ()
+    if mixture.settings.selects:
+        relevant, effects = _named(parameters.structure, problem.encoder)
+        details |= {"relevant": relevant, "direct_effects": effects}
+        findings = _findings(relevant, effects)[k == 1 :]
     return MixtureClustering(
         partition.labels,
         -likelihood.log_likelihood,
@@ -61,14 +66,33 @@ def classified(mixture: Mixture, run: EMRun) -> MixtureClustering:
         sizes=partition.sizes.copy(),
         likelihood=likelihood,
         findings=findings,
+        settings=mixture.settings,
         parameters=parameters,
     )
 
 
-def _describe_structure(
-    mixture: Mixture, structure: Structure, details: dict[str, Any]
-) -> tuple[tuple[str, str], ...]:
-    return ()
+def _named(structure: Structure, encoder: Encoder) -> tuple[pd.Series, pd.DataFrame]:
+    """Whether each column depends on the class, and each direct effect, in the table's order."""
+    place = {each: r for r, each in enumerate(encoder.columns)}
+    places = np.array([place[each] for each in encoder.stacked])
+    names = pd.Index(encoder.names, name="column", tupleize_cols=False)
+    pairs = places[np.array(structure.effects, dtype=int).reshape(-1, 2)]
+    parents, children = pairs[np.lexsort(pairs.T)].T
+    effects = pd.DataFrame({"parent": names[parents], "child": names[children]})
+    return pd.Series(structure.relevant[places.argsort()], names, name="relevant"), effects
+
+
+def _findings(relevant: pd.Series, effects: pd.DataFrame) -> tuple[tuple[str, str], ...]:
+    """The summary's lines on the structure."""
+    kept, others = relevant.index[relevant], relevant.index[~relevant]
+    columns = f"{len(kept):,} of {counted(len(relevant), 'column')}: {listing(kept)}"
+    if len(others) < len(kept):
+        columns = f"all columns but {listing(others)}" if len(others) else "all columns"
+    pairs = [f"{parent!r} -> {child!r}" for parent, child in effects[:_MOST_EFFECTS].to_numpy()]
+    linked = ", ".join(pairs) or "none"
+    if len(effects) > _MOST_EFFECTS:
+        linked += f' and {len(effects) - _MOST_EFFECTS:,} more, in details["direct_effects"]'
+    return ("Relevant", columns), ("Direct effects", linked)
 
 
 def _centers(partition: Partition, mixture: Mixture) -> Rows:

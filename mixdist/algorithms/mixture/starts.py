@@ -1,5 +1,6 @@
-"""Starting partitions for the default model, from several views of the rows' coordinates."""
+"""The default model's starting partitions, each from another projection of the rows."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -8,214 +9,132 @@ from mixdist._tune import O
 from mixdist.arrays import Floats, Ints, divide
 from mixdist.fitting.problem import Problem
 from mixdist.measures.euclidean import numeric_scales, squared_distances
-from mixdist.stats.mds import classical_mds
+from mixdist.stats.divisive import Divisions
+from mixdist.stats.mds import classical_mds, principal_components
 
-_AXES_OF_A_COLUMN = 24
-_MOST_AXES = 30
+_AXES = 30  # principal components, which hold any grouping that a start could find
+_AXES_OF_A_COLUMN, _ALL_AXES = 24, 4000  # bounds on the coordinates before that reduction
+_NEIGHBORS, _AMONG = 3, 500  # rows, whose differences estimate the covariance within clusters
 
 
-class Views:
+class Projections:
+    """A problem's rows as points, in several ways that each bring out another kind of cluster."""
+
     def __init__(self, problem: Problem) -> None:
-        self.problem, self.weights = problem, problem.weights / problem.weights.sum()
-        measure, rows, w = problem.measure, problem.encoded, self.weights
-        points, spreads = {}, {}
-        for each, (weight, squared) in zip(
-            measure.encoder.categorical, squared_distances(measure), strict=True
-        ):
-            shares = np.maximum(each.counts / each.counts.sum(), 1e-12)
-            spreads[each.column] = weight * shares @ squared @ shares / 2
-            if each in problem.encoder.categorical:
-                found = classical_mds(weight * squared, shares)[0][:, :_AXES_OF_A_COLUMN]
-                points[each] = np.vstack([found, np.zeros(found.shape[1])])
-        for each, scale in zip(measure.encoder.numeric, numeric_scales(measure), strict=True):
-            spreads[each.column] = scale * each.variance
-        parts = [
-            points[each][codes]
-            for each, codes in zip(problem.encoder.categorical, rows.codes, strict=True)
+        self._weights = problem.weights / problem.weights.sum()
+        self._columns, self._divisions = _coordinates(problem), dict[object, Divisions]()
+        self._first_numeric = len(problem.encoded.codes)
+        weights = [problem.table.column_weight(e.column.name) for e in problem.encoder.stacked]
+        self._column_weights = np.array(weights) / max(weights)
+
+    def starts(self, k: int) -> Iterator[Ints]:
+        """Partitions into k clusters, the most often useful first. Some may be equal."""
+        every, leading = (0, _AXES), (0, max(k - 1, 1))
+        plan = [
+            ("measured", every, False),
+            ("standardized", every, False),
+            ("measured", every, True),
+            ("local", every, False),
+            ("local", every, True),
+            ("standardized", leading, False),
+            ("sphered", every, False),
+            ("sphered", every, True),
+            ("winsorized", every, False),
+            ("standardized", (1, max(k, 2)), False),  # past the main gradient, for other groupings
+            ("standardized", every, True),
+            ("standardized", (2, max(k + 1, 3)), False),
+            ("measured", leading, False),
         ]
-        self.n_cat = sum(each.shape[1] for each in parts)
-        self.clipped = []
-        for each, values in zip(problem.encoder.numeric, rows.values, strict=True):
-            values = np.nan_to_num(values - each.mean)
-            parts.append(values[:, None] * np.sqrt(spreads[each.column] / each.variance))
-        self.parts = [each - w @ each for each in parts]
-        self.points = np.hstack(self.parts)
-        self.column_weights = np.array(
-            [problem.table.column_weight(e.column.name) for e in problem.encoder.stacked]
-        )
-        self._trees = {}
-
-    def pcs(self, x):
-        x = x - self.weights @ x
-        scaled = x * np.sqrt(self.weights)[:, None]
-        if not x.shape[1]:
-            return x, np.zeros(0)
-        values, vectors = np.linalg.eigh(scaled.T @ scaled)
-        kept = np.flatnonzero(values > 1e-9 * values[-1])[::-1][:_MOST_AXES]
-        return x @ vectors[:, kept], values[kept]
+        for name, axes, favours_small in plan:
+            points = getattr(self, name)[:, slice(*axes)]
+            if not points.shape[1]:
+                continue
+            if (key := (name, axes[0], points.shape[1])) not in self._divisions:
+                self._divisions[key] = Divisions(points, self._weights)
+            labels = self._divisions[key].partition(k, favours_small=favours_small)
+            if labels is not None:
+                yield labels
 
     @cached_property
-    def full(self):
-        return self.pcs(self.points)
+    def measured(self) -> Floats:
+        """In the measure's geometry."""
+        return self._components(self._columns)
 
     @cached_property
-    def standard(self):
-        """Each axis that matters has unit variance, as in FAMD."""
-        out = []
-        for part, weight in zip(self.parts, self.column_weights):
-            variances = self.weights @ part**2
-            out.append(part * np.sqrt(divide(weight, variances.max(initial=0))))
-        return self.pcs(np.hstack(out))
+    def standardized(self) -> Floats:
+        """With each column's first axis of unit variance, as in factor analysis of mixed data."""
+        return self._components(self._standard_columns)
 
     @cached_property
-    def numbers(self):
-        x = self.points[:, self.n_cat :]
-        return x * np.sqrt(
-            divide(self.column_weights[len(self.problem.encoded.codes) :], self.weights @ x**2)
-        )
+    def sphered(self) -> Floats:
+        """The numeric columns with equal variance in all directions, so no common factor leads."""
+        scores = self._components(self._standard_columns[self._first_numeric :])
+        return np.asarray(scores / np.sqrt(self._weights @ scores**2))
 
-    def local(self, x):
-        """Whitened by the covariance between near neighbours."""
-        x, values = self.pcs(x)
-        x = x / np.sqrt(values)
-        some = x[:: max(len(x) // 500, 1)]
-        if len(some) < 5 or not x.shape[1]:
-            return x
-        for _ in range(O.get("locit", 2)):
-            d = (some**2).sum(1) - 2 * some @ some.T
-            np.fill_diagonal(d, np.inf)
-            near = np.argpartition(d, 2, axis=1)[:, :3]
-            diff = (some[:, None] - some[near]).reshape(-1, x.shape[1])
-            c = diff.T @ diff / len(diff)
-            values, vectors = np.linalg.eigh(c)
-            t = vectors / np.sqrt(values + 0.01 * values.mean() + 1e-12)
-            x, some = x @ t, some @ t
-        return self.pcs(x)[0]
+    @cached_property
+    def local(self) -> Floats:
+        """The same, sphered by the differences between nearest neighbors, which share a cluster."""
+        points = self.sphered
+        if len(points) <= _NEIGHBORS + 1 or points.shape[1] < 2:
+            return points[:, :0]
+        for _ in range(2):  # the first round improves the neighbors
+            some = points[:: max(len(points) // _AMONG, 1)]
+            squares = (some**2).sum(axis=1) - 2 * some @ some.T
+            np.fill_diagonal(squares, np.inf)
+            nearest = squares.argpartition(_NEIGHBORS - 1, axis=1)[:, :_NEIGHBORS]
+            steps = (some[:, None] - some[nearest]).reshape(-1, some.shape[1])
+            values, vectors = np.linalg.eigh(steps.T @ steps / len(steps))
+            points = points @ (vectors / np.sqrt(values + 0.01 * values.mean() + 1e-12))
+        return points
 
-    def view(self, name, k):
-        x, values = self.full
-        s, svalues = self.standard
-        if name == "full":
-            return x
-        if name == "std":
-            return s
-        if name == "pc":
-            return x[:, : max(k - 1, 1)]
-        if name == "spc":
-            return s[:, : max(k - 1, 1)]
-        if name == "white":
-            return (s / np.sqrt(svalues))[:, : k + 2]
-        if name == "pc2":
-            return s[:, 1 : max(k, 2)]
-        if name == "pc3":
-            return s[:, 2 : max(k + 1, 3)]
-        if name == "num":
-            return self.pcs(self.numbers)[0]
-        if name == "nwhite":
-            y, v = self.pcs(self.numbers)
-            return y / np.sqrt(v)
-        if name == "cat":
-            return self.pcs(self.points[:, : self.n_cat])[0]
-        if name == "local":
-            return self.local(self.numbers)
-        if name == "clip":
-            y = self.numbers
-            if not y.shape[1]:
-                return y
-            lo, hi = np.quantile(y, [0.05, 0.95], axis=0)
-            y = y.clip(lo, hi)
-            y = y - self.weights @ y
-            y = y * np.sqrt(
-                divide(self.weights @ self.points[:, self.n_cat :] ** 2, self.weights @ y**2)
-            )
-            return self.pcs(np.hstack([self.points[:, : self.n_cat], y]))[0]
-        if name == "modes":
-            y = self.numbers
-            if not y.shape[1]:
-                return y
-            q = np.quantile(y, np.linspace(0.02, 0.98, 25), axis=0)
-            steps = np.diff(q, axis=0)
-            banks = np.maximum(
-                np.minimum.accumulate(steps), np.minimum.accumulate(steps[::-1])[::-1]
-            )
-            m = ((steps - banks) ** 2).sum(axis=0) / np.maximum(q[-1] - q[0], 1e-9) ** 2
-            return self.pcs(y * divide(m, m.max()))[0]
+    @cached_property
+    def winsorized(self) -> Floats:
+        """In the measure's geometry, with each numeric column's outer 5% drawn in."""
+        levels, numeric = self._columns[: self._first_numeric], self._columns[self._first_numeric :]
+        if not numeric:
+            return np.zeros((len(self._weights), 0))
+        values, weights = np.hstack(numeric), self._weights
+        ends = np.quantile(values, [0.05, 0.95], axis=0, weights=weights, method="inverted_cdf")
+        inner = values.clip(*ends)
+        scales = np.sqrt(divide(self._variances(values), self._variances(inner)))
+        return self._components([*levels, inner * scales])
 
-    def start(self, name, k):
-        x = self.view(name.rstrip("+"), k)
-        if not x.shape[1]:
-            return None
-        w = self.weights
-        labels = _divided(x, w, 2 * k + 2 if not O.get("direct") else k)
-        if labels.max() + 1 < k:
-            return None
-        labels = _lloyd(x, w, labels, 5)
-        labels = _merged(x, w, labels, k, name.endswith("+"))
-        return labels if name.endswith("+") else _lloyd(x, w, labels, 10)
+    @cached_property
+    def _standard_columns(self) -> list[Floats]:
+        largest = np.array([self._variances(each).max(initial=0) for each in self._columns])
+        scales = np.sqrt(divide(self._column_weights, largest))
+        return [each * scale for each, scale in zip(self._columns, scales, strict=True)]
+
+    def _variances(self, points: Floats) -> Floats:
+        variances = self._weights @ (points - self._weights @ points) ** 2
+        return np.where(np.ptp(points, axis=0) > 0, variances, 0)
+
+    def _components(self, columns: list[Floats]) -> Floats:
+        points = np.hstack([np.zeros((len(self._weights), 0)), *columns])
+        return principal_components(points, self._weights, _AXES)
 
 
-def _centers(x, w, labels):
-    members = np.zeros((labels.max() + 1, len(x)))
-    members[labels, np.arange(len(x))] = w
-    sizes = members.sum(axis=1)
-    return members @ x / sizes[:, None], sizes
+def _coordinates(problem: Problem) -> list[Floats]:
+    """Each column's coordinates (n, axes) under the measure. A missing value is at the mean.
 
-
-def _lloyd(x, w, labels, steps):
-    k = labels.max() + 1
-    for _ in range(steps):
-        centers, _ = _centers(x, w, labels)
-        moved = ((centers**2).sum(axis=1) - 2 * x @ centers.T).argmin(axis=1)
-        if np.array_equal(moved, labels) or not np.bincount(moved, minlength=k).all():
-            break
-        labels = moved
-    return labels
-
-
-def _split(x, w):
-    """The best cut along the first principal axis."""
-    if len(x) < 2:
-        return 0, None
-    x = x - w @ x / w.sum()
-    along = x @ np.linalg.eigh((x.T * w) @ x)[1][:, -1]
-    order = along.argsort()
-    below, sums = w[order].cumsum()[:-1], (w * along)[order].cumsum()[:-1]
-    gains = sums**2 / below + sums**2 / np.maximum(w.sum() - below, 1e-300)
-    gains[np.diff(along[order]) < 1e-9] = 0
-    best = gains.argmax()
-    return gains[best], along > along[order[best]]
-
-
-def _divided(x, w, count):
-    labels = np.zeros(len(x), dtype=int)
-    splits = [_split(x, w)]
-    while len(splits) < count:
-        j = int(np.argmax([gain for gain, _ in splits]))
-        if splits[j][0] <= 0:
-            break
-        members = np.flatnonzero(labels == j)
-        side = splits[j][1]
-        labels[members[side]] = len(splits)
-        splits[j] = _split(x[members[~side]], w[members[~side]])
-        splits.append(_split(x[members[side]], w[members[side]]))
-    return labels
-
-
-def _merged(x, w, labels, k, by_likelihood):
-    centers, sizes = _centers(x, w, labels)
-    within = w @ (x - centers[labels]) ** 2 + 1e-3 * (w @ x**2)
-    group = np.arange(len(sizes))
-    for _ in range(len(sizes) - k):
-        both = sizes[:, None] + sizes
-        added = (sizes[:, None] * sizes / both)[..., None] * (centers[:, None] - centers) ** 2
-        cost = added.sum(axis=2)
-        if by_likelihood:
-            own = sizes * np.log(sizes)
-            cost = cost / (both * np.log(both) - own - own[:, None])
-        np.fill_diagonal(cost, np.inf)
-        a, b = sorted(np.unravel_index(cost.argmin(), cost.shape))
-        centers[a] = (sizes[a] * centers[a] + sizes[b] * centers[b]) / both[a, b]
-        sizes[a] = both[a, b]
-        centers, sizes = np.delete(centers, b, 0), np.delete(sizes, b)
-        group = np.where(group == b, a, group - (group > b))
-    return group[labels]
+    A transformed column has one axis, with the variance that the measure gave the column.
+    """
+    measure, encoder, rows = problem.measure, problem.encoder, problem.encoded
+    assert measure is not None
+    most = int(np.clip(_ALL_AXES // rows.width, 1, _AXES_OF_A_COLUMN))
+    points, variances = {}, {}
+    tables = zip(measure.encoder.categorical, squared_distances(measure), strict=True)
+    for each, (weight, squared) in tables:
+        shares = np.maximum(each.counts / each.counts.sum(), 1e-12)
+        variances[each.column] = weight * shares @ squared @ shares / 2
+        if each in encoder.categorical:
+            found = classical_mds(weight * squared, shares)[0][:, :most]
+            points[each] = np.vstack([found, np.zeros(found.shape[1])])
+    for numeric, scale in zip(measure.encoder.numeric, numeric_scales(measure), strict=True):
+        variances[numeric.column] = scale * numeric.variance
+    columns = [points[each][codes] for each, codes in zip(encoder.categorical, rows.codes, strict=True)]
+    for numeric, values in zip(encoder.numeric, rows.values, strict=True):
+        scale = np.sqrt(variances[numeric.column] / numeric.variance)
+        columns.append(scale * np.nan_to_num(values - numeric.mean)[:, None])
+    unit = np.sqrt(max(variances.values())) or 1  # so that no threshold depends on the scale
+    return [each / unit for each in columns]

@@ -20,6 +20,11 @@ class Pairing:
     children: Ints
     parents: Ints
 
+    @classmethod
+    def of(cls, n_levels: Ints, parents: Ints) -> "Pairing":
+        """The pairing of every column, in order, with one of `parents` each."""
+        return cls(n_levels, np.arange(len(n_levels)), parents)
+
     @cached_property
     def n_blocks(self) -> Ints:
         """The number of blocks of each child."""
@@ -59,21 +64,19 @@ class Pairing:
         return np.flatnonzero(self._places[0] == self.n_blocks[self.child_of_slot] - 1)
 
     def marginal(self, counts: Floats) -> Floats:
-        """The counts of each child's own slots, whatever its parent. There must be each child once."""
+        """The counts of the table's own slots, if each column is a child just once."""
         if len(self.marginal_slots) == len(counts):
             return counts
         return np.add.reduceat(counts[self._by_own_slot[0]], self._by_own_slot[1])
 
     def proportions(self, counts: Floats) -> Floats:
         """`counts` (n_slots, k) over their sum in each block."""
-        if not len(counts):
-            return counts
         firsts, block = self._blocks
         return divide(counts, np.add.reduceat(counts, firsts)[block])
 
     def sum_by_child(self, by_slot: Floats) -> Floats:
         """The sums of `by_slot` over each child's slots."""
-        return np.add.reduceat(by_slot, self.slots[:-1]) if len(by_slot) else by_slot
+        return np.add.reduceat(by_slot, self.slots[:-1])
 
     @cached_property
     def _blocks(self) -> tuple[Ints, Ints]:
@@ -104,7 +107,7 @@ class Structure:
     @classmethod
     def independent(cls, n_levels: Ints, n_numeric: int) -> "Structure":
         """Local independence: every column depends on the class, and on nothing else."""
-        pairing = Pairing(n_levels, np.arange(len(n_levels)), np.full(len(n_levels), -1))
+        pairing = Pairing.of(n_levels, np.full(len(n_levels), -1))
         relevant, nothing = np.ones(len(n_levels) + n_numeric, bool), np.zeros((n_numeric, 0))
         return cls(relevant, pairing, nothing.astype(np.int64), nothing, nothing, np.zeros(0, int))
 
