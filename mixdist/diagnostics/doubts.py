@@ -6,6 +6,7 @@ import numpy as np
 
 from mixdist.diagnostics.association import structure_notes
 from mixdist.diagnostics.information import reproduced
+from mixdist.diagnostics.continuum import is_continuum
 from mixdist.diagnostics.suite import Diagnostics
 from mixdist.engine.rows import Rows
 from mixdist.errors import listing
@@ -39,6 +40,11 @@ def doubts(diagnostics: Diagnostics) -> list[str]:
 def _on_structure(diagnostics: Diagnostics) -> list[str]:
     if (notes := structure_notes(diagnostics.sample[0])) or len(diagnostics.counts) < 2:
         return notes
+    if is_continuum(diagnostics.fit):
+        return [
+            "The clusters cut a continuum: one continuous trait explains the columns at least as "
+            "well as these classes do, by BIC. A score may describe the rows better than a label."
+        ]
     width, shuffled = diagnostics.silhouette.overall, diagnostics.shuffled_width
     if not width < shuffled + _NO_BETTER:
         return []

@@ -7,15 +7,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mixdist._tune import O
 from mixdist.arrays import Floats, argmin
 from mixdist.encoding.numeric import NumericEncoder
 from mixdist.table.schema import Column
 
 _POINTS, _TAIL = 200, 10  # quantiles that stand for the column, and how many lie beyond its bulk
 _HALVINGS = 12  # of the span, which go from nearly linear to the logarithm of 3.5 decades
-_WORTHWHILE = 0.05  # in log-likelihood for each row: what a skewed transform must gain
-_LEAST_VARIANCE = 0.01  # of a part of the column, relatively, so that ties cannot decide
+_MOST_PARTS = 3  # with two, a skewed transform could gain by squeezing two modes of three into one
+_LEAST_VARIANCE = 0.02  # of a part of the column, relatively, so that ties cannot decide
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,9 +32,9 @@ class AsinhEncoder(NumericEncoder):
 
     @classmethod
     def likeliest(cls, column: Column, values: Floats, counts: Floats) -> "AsinhEncoder":
-        """The transform under which a distribution is most like one normal, or two side by side.
+        """The transform under which a distribution is most like one normal, or a few side by side.
 
-        Allowing for two keeps a small, distant cluster from passing for skew.
+        Allowing for several keeps a small, distant cluster from passing for skew.
         """
         ranks = (counts.cumsum() - counts / 2) / counts.sum()
         places = np.interp((np.arange(_POINTS) + 0.5) / _POINTS, ranks, np.arange(len(values)))
@@ -45,25 +44,25 @@ class AsinhEncoder(NumericEncoder):
         middle = points[_POINTS // 2]
         ends = (points - middle).reshape(-1, _TAIL // 2).mean(axis=1)
         low, center, high = (ends[[1, len(ends) // 2 - 1, -3]] + ends[[2, len(ends) // 2, -2]]) / 2
-        # The logarithm of a count would tear 0 from 1, so a span is at least two usual steps.
-        narrow = np.maximum((high - low) / 2.0 ** np.arange(_HALVINGS), 2 * np.median(steps))
-        narrow = narrow.clip(max=high - low)
-        spans = np.concatenate([[high - low], narrow, narrow])
+        # A logarithm would tear 0 from the rest. So a span is at least two usual steps, and reaches
+        # from a spike at its end as far as half as many rows again.
+        reach = (1.5 * _POINTS * counts[[0, -1]] / counts.sum()).astype(int)
+        beyond = np.array([points[reach[0]] - middle - low, high + middle - points[-1 - reach[1]]])
+        least = np.maximum(beyond, 2 * np.median(steps))[:, None]
+        narrow = np.maximum((high - low) / 2.0 ** np.arange(_HALVINGS), least)
+        spans = np.append(high - low, narrow.clip(max=high - low))
         lows = middle + np.repeat([center, low, high], [1, _HALVINGS, _HALVINGS])
         with np.errstate(over="ignore"):
             ratios = ((points - lows[:, None]) / spans[:, None]).clip(-1e100, 1e100)
         scores = np.arcsinh(ratios)
         jacobians = np.log(np.hypot(1, ratios)).mean(axis=1) + np.log(spans / spans[0])
-        losses = jacobians - _fit_of_normals(scores) + _WORTHWHILE * (np.arange(len(spans)) > 0)
+        losses = jacobians - _fit_of_normals(scores)
         best = int(argmin(losses.round(9)))
         unit = float(scores[best].clip(*scores[best, [_TAIL, -_TAIL - 1]]).std())
         encoder, encoded = cls(column, lows[best], spans[best], unit=unit), np.empty(len(values))
         encoder.encode(values, encoded)
         variance, mean, difference, _ = cls.moments(encoded, counts)
-        # The transform stretches some steps, and the variance of rounding is their mean square's.
-        gaps = np.diff(encoded, prepend=-np.inf, append=np.inf)
-        squares = np.minimum(gaps[:-1], gaps[1:]).clip(max=1) ** 2
-        step = float(np.sqrt(np.average(squares, weights=counts)))
+        step = _coarseness(encoded, counts / counts.sum())
         return replace(encoder, variance=variance, mean=mean, mean_difference=difference, step=step)
 
     def encode(self, cells: NDArray[Any], out: Floats) -> None:
@@ -76,14 +75,35 @@ class AsinhEncoder(NumericEncoder):
         return super().decode(np.sinh(scaled * self.unit))
 
 
+def _coarseness(encoded: Floats, shares: Floats) -> float:
+    """The step whose rounding error has the variance that ties hide in a transformed column.
+
+    A spike, such as many zeros, stands for a whole tail. Its variance in a normal column would be
+    about its share, and without that a class would form on the spike.
+    """
+    steps, around = np.diff(encoded, prepend=-np.inf, append=np.inf), np.pad(shares, 1)
+    nearest = np.minimum(steps[:-1], steps[1:]).clip(max=1)
+    spike = (shares - np.maximum(around[:-2], around[2:])).max()
+    return float(np.sqrt(np.einsum("i,i", shares, nearest**2) + 12 * spike))
+
+
 def _fit_of_normals(scores: Floats) -> Floats:
-    """The mean log-likelihood of each line of rising `scores`, cut in two if that raises it."""
+    """The mean log-likelihood of each line of rising `scores`, as normals side by side.
+
+    The line is cut into the parts that give the greatest, by dynamic programming.
+    """
     scores = scores - scores.mean(axis=1, keepdims=True)
-    counts, least = np.arange(1, _POINTS + 1), _LEAST_VARIANCE * scores.var(axis=1, keepdims=True)
-
-    def of_first(ordered: Floats) -> Floats:
-        variances = (ordered**2).cumsum(axis=1) / counts - (ordered.cumsum(axis=1) / counts) ** 2
-        return np.asarray(counts / _POINTS * np.log(counts / _POINTS / np.sqrt(variances + least)))
-
-    below, above = of_first(scores), of_first(scores[:, ::-1])
-    return np.asarray(np.maximum(below[:, -1], (below[:, :-1] + above[:, -2::-1]).max(axis=1)))
+    bulk = scores.clip(scores[:, [_TAIL]], scores[:, [-_TAIL - 1]]).var(axis=1)
+    cuts = np.unique(
+        np.r_[0:_TAIL:2, _TAIL : _POINTS - _TAIL : 6, _POINTS - _TAIL : _POINTS + 1 : 2]
+    )
+    powers = np.pad([scores, scores**2], ((0, 0), (0, 0), (1, 0))).cumsum(axis=2)[..., cuts]
+    counts = np.maximum(cuts - cuts[:, None], 1)
+    means, squares = (powers[:, :, None] - powers[..., None]) / counts
+    variances = np.maximum(squares - means**2, 0) + _LEAST_VARIANCE * bulk[:, None, None]
+    parts = counts / _POINTS * (np.log(counts / _POINTS) - np.log(variances) / 2)
+    parts = np.where(cuts > cuts[:, None], parts, -np.inf)
+    best = parts[:, 0]
+    for _ in range(_MOST_PARTS - 1):
+        best = np.maximum(best, (best[:, :, None] + parts).max(axis=1))
+    return np.asarray(best[:, -1])

@@ -142,7 +142,9 @@ def alternative_fits(fit: Fit) -> list[Fit]:
 def _finished(begun: Clustering, problem: Problem) -> Clustering:
     if begun.carry_on is None:
         return begun
-    kept: dict[str, Any] = {name: getattr(begun, name) for name in ("starts", "columns", "alternatives")}
+    kept: dict[str, Any] = {
+        name: getattr(begun, name) for name in ("starts", "columns", "alternatives")
+    }
     return replace(begun.carry_on(problem), carry_on=None, **kept)
 
 

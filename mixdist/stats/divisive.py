@@ -25,7 +25,7 @@ class Divisions:
         large cluster sooner than find a small one. With `favours_small`, Ward's cost is divided by
         the entropy that a merger removes, and there is no refinement.
         """
-        labels = self._divided(2 * k + (12 if favours_small else 2))
+        labels = self._divided(2 * k + (8 if favours_small else 2))
         if labels.max() + 1 < k:
             return None
         labels = self._merged(self._lloyd(labels, 5), k, favours_small)

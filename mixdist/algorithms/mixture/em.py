@@ -51,28 +51,25 @@ def run_em(
 ) -> EMRun:
     """Continue a run until the objective changes by less than `tolerance` for each row.
 
-    If it `revises`, the structure is chosen again at a few iterations (Friedman 1998), and before
-    it stops. That uses only the rows at hand.
+    If it `revises`, the structure is chosen again at a few iterations, and before it stops
+    (Friedman 1998). That uses only the rows at hand. The choice is greedy, so a new structure is
+    kept only if it lowers the objective.
     """
     revises &= mixture.settings.selects
-    is_settled, stop = False, run.passes + max_iter
+    least_gain, stop = tolerance * run.statistics.sizes.sum(), run.passes + max_iter
     while run.passes < stop:
-        may_revise = revises and run.passes <= _REVISIONS[-1]
-        if is_revised := may_revise and (is_settled or run.passes in _REVISIONS):
-            parameters = estimate(mixture, mixture.memberships(run.parameters))
-        else:
-            parameters = mixture.m_step(run.parameters, run.statistics)
-        last, run = run, EMRun.at(mixture, parameters, run.passes + 1)
+        last, parameters = run, mixture.m_step(run.parameters, run.statistics)
+        run = EMRun.at(mixture, parameters, last.passes + 1)
+        gain = last.objective - run.objective
+        # Under the floor and the cap, a step need not gain, and the run could then go in circles.
+        is_settled = (gain if mixture.settings.is_robust else abs(gain)) <= least_gain
+        if revises and (is_settled or last.passes in _REVISIONS):
+            parameters = estimate(mixture, mixture.memberships(last.parameters))
+            revised = EMRun.at(mixture, parameters, run.passes)
+            if revised.objective < run.objective - least_gain and revised.is_full >= run.is_full:
+                run, is_settled = revised, False
         if mixture.settings.is_robust and last.is_full and not run.is_full:
             return replace(last, converged=True)
-        was_settled = is_settled
-        is_settled = abs(run.objective - last.objective) <= tolerance * run.statistics.sizes.sum()
-        if is_settled and (is_revised or not revises):
+        if is_settled:
             return replace(run, converged=True)
-        revises = may_revise and not (was_settled and _is_same(last.parameters, parameters))
     return run
-
-
-def _is_same(one: MixtureParameters, other: MixtureParameters) -> bool:
-    left, right = one.structure, other.structure
-    return left.effects == right.effects and np.array_equal(left.relevant, right.relevant)

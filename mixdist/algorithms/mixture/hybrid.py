@@ -7,7 +7,6 @@ from itertools import islice
 
 import numpy as np
 
-from mixdist._tune import O
 from mixdist.algorithms.mixture.em import EMRun, from_labels, run_em
 from mixdist.algorithms.mixture.model import POOLING, Mixture, Settings
 from mixdist.algorithms.mixture.outcome import classified
@@ -34,7 +33,7 @@ _SETTINGS = Settings(0.5, POOLING, relevance=True, direct_effects=True, is_robus
 _ROUGH, _ROUGH_ITERATIONS = 1e-4, 11  # a tolerance for each row, and a length, to rank the starts
 _FINE, _MOST_ITERATIONS = 1e-5, 500
 # The weight of a grouping's breadth in its rank, and the breadth in nats that counts as little.
-_BREADTH, _NARROW = 0.3, 0.1
+_BREADTH, _NARROW = 0.4, 0.1
 _DIFFERENT, _MOST_ALTERNATIVES = 0.5, 3  # groupings are different below this adjusted Rand index
 
 
@@ -73,12 +72,11 @@ def hybrid(problem: Problem, k: int, rng: np.random.Generator, search: bool = Tr
     sample = _sample(problem, max(HYBRID_START_ROWS, 20 * k), int(rng.integers(2**62)))
     count = problem.n_init if search and k > 1 else 1
     require_time_for_starts(sample.mixture.problem, k, min(count, 10))
-    starts = sample.starts(k, count)
-    tried = (sample.grouping(sample.first_run(each, k)) for each in problem.workers.watch(starts, len(starts), f"Starts for k = {k}"))
-    best, *others = sorted(tried, key=lambda each: each.rank, reverse=True)
+    first = sample.explore(k, count, {})
+    best = max(first.values(), key=_Grouping.rank)
     best = sample.converged(best) if search else best
-    found = replace(sample.clustering(best, problem), starts=len(starts))
-    return replace(found, alternatives=partial(_alternatives, sample, best, others, problem))
+    others = partial(_alternatives, sample, best, first, problem) if search and k > 1 else tuple
+    return replace(sample.clustering(best, problem), starts=len(first), alternatives=others)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,8 +92,8 @@ class _Grouping:
     labels: Ints
     information: Floats
 
-    @property
     def rank(self) -> tuple[bool, float]:
+        """A key that is greater for a better grouping."""
         statistics, breadth = self.run.statistics, self.information.sum() - self.information.max()
         icl = (self.run.objective + statistics.uncertainty) / statistics.sizes.sum()
         return self.run.is_full, round(_BREADTH * np.log(breadth + _NARROW) - icl, 9)
@@ -105,15 +103,19 @@ class _Sample:
     """The rows on which the default model is searched for, with the work that every k shares."""
 
     def __init__(self, problem: Problem) -> None:
-        settings = replace(_SETTINGS, floor=O.get("floor", 0.04), pooling=O.get("pool", 0.5))
-        self.mixture, self._projections = Mixture(problem, settings), Projections(problem)
+        self.mixture, self._projections = Mixture(problem, _SETTINGS), Projections(problem)
 
-    def starts(self, k: int, count: int) -> list[Ints]:
-        """The different partitions among the first `count` starts."""
-        found = islice(self._projections.starts(k), count)
-        different = {_canonical(labels).tobytes(): labels for labels in found}
-        # The measure may see fewer than k different rows.
-        return list(different.values()) or [np.arange(len(self.mixture.problem)) % k]
+    def explore(
+        self, k: int, count: int | None, known: dict[bytes, _Grouping]
+    ) -> dict[bytes, _Grouping]:
+        """A short run from each different one of the first `count` starts that is not `known`."""
+        found, problem = dict(known), self.mixture.problem
+        # The measure may see fewer than k different rows, and then gives no start.
+        starts = [*islice(self._projections.starts(k), count)] or [np.arange(len(problem)) % k]
+        for labels in problem.workers.watch(starts, len(starts), f"Starts for k = {k}"):
+            if (key := _canonical(labels).tobytes()) not in found:
+                found[key] = self.grouping(self.first_run(labels, k))
+        return found
 
     def first_run(self, labels: Ints, k: int) -> EMRun:
         """A short run of EM. If selection would empty a class, it starts from all the columns."""
@@ -121,7 +123,7 @@ class _Sample:
         run = EMRun.at(mixture, from_labels(mixture, labels, k))
         if not run.is_full:
             run = EMRun.at(mixture, from_labels(mixture, labels, k, selects=False))
-        return run_em(mixture, run, _ROUGH, O.get("it", _ROUGH_ITERATIONS), revises=True)
+        return run_em(mixture, run, _ROUGH, _ROUGH_ITERATIONS, revises=True)
 
     def converged(self, rough: _Grouping) -> _Grouping:
         """The grouping that a short run leads to."""
@@ -147,7 +149,7 @@ class _Sample:
         found = replace(classified(self.mixture, run), columns=self._columns_behind(grouping))
         if problem is whole:
             return found
-        return replace(found, problem=problem, carry_on=partial(_carry_on, self.mixture.settings, run))
+        return replace(found, problem=problem, carry_on=partial(_carry_on, run))
 
     def _columns_behind(self, grouping: _Grouping) -> tuple[Hashable, ...]:
         """The relevant columns with at least a quarter of the information of the first."""
@@ -170,29 +172,28 @@ def _sample(problem: Problem, size: int, seed: int) -> _Sample:
 
 
 def _alternatives(
-    sample: _Sample, best: _Grouping, others: list[_Grouping], whole: Problem
+    sample: _Sample, best: _Grouping, known: dict[bytes, _Grouping], whole: Problem
 ) -> list[Clustering]:
     """The best other groupings that differ from each other, and have a lower BIC than one class."""
     kept, k, weights = [best], len(best.run.statistics.sizes), sample.mixture.problem.weights
-    if others:
-        one_class = sample.first_run(np.zeros(len(weights), dtype=int), 1).objective
+    one_class = sample.first_run(np.zeros(len(weights), dtype=int), 1).objective
 
-    def is_new(other: _Grouping, bound: float) -> bool:
+    def is_new(other: _Grouping) -> bool:
         tables = (contingency_table(other.labels, each.labels, weights, k, k) for each in kept)
-        return other.run.is_full and all(adjusted_rand(table) < bound for table in tables)
+        return other.run.is_full and all(adjusted_rand(table) < _DIFFERENT for table in tables)
 
-    for rough in others:
-        if len(kept) <= _MOST_ALTERNATIVES and is_new(rough, _DIFFERENT):
+    for rough in sorted(sample.explore(k, None, known).values(), key=_Grouping.rank, reverse=True):
+        if len(kept) <= _MOST_ALTERNATIVES and is_new(rough):
             other = sample.converged(rough)
-            if is_new(other, _DIFFERENT) and other.run.objective < one_class:
+            if is_new(other) and other.run.objective < one_class:
                 kept.append(other)
-    ranked = sorted(kept[1:], key=lambda each: each.rank, reverse=True)
+    ranked = sorted(kept[1:], key=_Grouping.rank, reverse=True)
     return [sample.clustering(each, whole) for each in ranked]
 
 
-def _carry_on(settings: Settings, run: EMRun, problem: Problem) -> Clustering:
+def _carry_on(run: EMRun, problem: Problem) -> Clustering:
     """Continue a sample's run on all rows, with the sample's structure and slopes."""
-    mixture = Mixture(problem, settings)
+    mixture = Mixture(problem, _SETTINGS)
     start = EMRun.at(mixture, run.parameters, run.passes)
     return classified(mixture, run_em(mixture, start, _FINE, _MOST_ITERATIONS))
 

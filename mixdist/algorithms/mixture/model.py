@@ -6,7 +6,6 @@ from typing import cast
 
 import numpy as np
 
-from mixdist._tune import O
 from mixdist.algorithms.mixture.structure import Structure
 from mixdist.arrays import Floats, divide
 from mixdist.engine.expectation import SufficientStatistics, e_step, responsibilities
@@ -21,7 +20,7 @@ POOLING = 0.5  # so that no class can shrink onto a few equal values
 _NEIGHBOUR = 0.5  # how much of an ordinal level's prior goes to the next, and so on outwards
 _TRACE = 1e-300  # stands in for 0 under a logarithm
 _PRIOR_ROWS = 2  # of the pooled variance, which steady that of a small class
-_OUTLIERS = 0.01  # the prior share of outlying cells, which are uniform over the column's range
+_OUTLIERS = 0.002  # the prior share of outlying cells, which are uniform over the column's range
 
 # The changes (p_num, k) in the numeric columns' intercepts, and their residuals' variances.
 NormalUpdate = tuple[Floats, Floats]
@@ -133,9 +132,13 @@ class Mixture:
         pooled = divide(within.sum(axis=1, keepdims=True), total)
         between = divide((present * (shifts - common) ** 2).sum(axis=1, keepdims=True), total)
         prior = _PRIOR_ROWS if self.settings.smoothing else _TRACE**0.5
-        own = (within + prior * pooled) / (present + prior)
-        variances, floors = own + self.settings.pooling * (pooled - own), self.floors[:, None]
-        return (shifts, variances + floors), (common, pooled + between + floors)
+        own = (within + prior * pooled) / (present + prior) + self.floors[:, None]
+        pooled, pooling = pooled + self.floors[:, None], self.settings.pooling
+        # A geometric mean lets a wide class stay wide, but needs the floor to keep classes off ties.
+        variances = own + pooling * (pooled - own)
+        if self.settings.is_robust:
+            variances = own * (pooled / own) ** pooling
+        return (shifts, variances), (common, pooled + between)
 
     def costs(self, parameters: MixtureParameters) -> MixtureCosts:
         """Minus the logarithm of the joint density of a row and each class."""
@@ -198,7 +201,7 @@ class Mixture:
         ends = np.empty((len(encoders), 2))
         for each, out in zip(encoders, ends, strict=True):
             each.encode(np.array([each.column.low, each.column.high]), out)
-        return np.log((ends[:, 1] - ends[:, 0]) / O.get("eps", _OUTLIERS))
+        return np.log((ends[:, 1] - ends[:, 0]) / _OUTLIERS)
 
     @cached_property
     def _unit_shift(self) -> float:

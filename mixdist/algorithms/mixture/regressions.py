@@ -7,8 +7,8 @@ from mixdist.arrays import Floats, Ints, divide
 
 _MOST_COLUMNS = 500  # that may have direct effects, since their covariance matrix is needed
 _MOST_PARENTS = 8
-_LEAST_EXPLAINED = 0.05  # a parent's partial R². In a large table, BIC alone would admit any
-_OUTLYING = 3.5  # standard deviations within a class: about where a cell's cost reaches its cap
+_LEAST_EXPLAINED = 0.02  # a parent's partial R². In a large table, BIC alone would admit any
+_OUTLYING = 3.5  # standard deviations within a class: a little before a cell's cost is capped
 _TRIMMINGS = 3  # each lowers the deviations, and so reveals more outliers
 
 

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from mixdist._tune import O
 from mixdist.arrays import Floats, Ints, divide
 from mixdist.fitting.problem import Problem
 from mixdist.measures.euclidean import numeric_scales, squared_distances
@@ -44,6 +43,8 @@ class Projections:
             ("standardized", every, True),
             ("standardized", (2, max(k + 1, 3)), False),
             ("measured", leading, False),
+            ("categorical", every, False),
+            ("numeric", every, False),
         ]
         for name, axes, favours_small in plan:
             points = getattr(self, name)[:, slice(*axes)]
@@ -66,10 +67,19 @@ class Projections:
         return self._components(self._standard_columns)
 
     @cached_property
+    def categorical(self) -> Floats:
+        """The categorical columns alone."""
+        return self._components(self._columns[: self._first_numeric])
+
+    @cached_property
+    def numeric(self) -> Floats:
+        """The standardized numeric columns alone."""
+        return self._components(self._standard_columns[self._first_numeric :])
+
+    @cached_property
     def sphered(self) -> Floats:
-        """The numeric columns with equal variance in all directions, so no common factor leads."""
-        scores = self._components(self._standard_columns[self._first_numeric :])
-        return np.asarray(scores / np.sqrt(self._weights @ scores**2))
+        """The same with equal variance in all directions, so that no common factor leads."""
+        return np.asarray(self.numeric / np.sqrt(self._weights @ self.numeric**2))
 
     @cached_property
     def local(self) -> Floats:
@@ -132,7 +142,9 @@ def _coordinates(problem: Problem) -> list[Floats]:
             points[each] = np.vstack([found, np.zeros(found.shape[1])])
     for numeric, scale in zip(measure.encoder.numeric, numeric_scales(measure), strict=True):
         variances[numeric.column] = scale * numeric.variance
-    columns = [points[each][codes] for each, codes in zip(encoder.categorical, rows.codes, strict=True)]
+    columns = [
+        points[each][codes] for each, codes in zip(encoder.categorical, rows.codes, strict=True)
+    ]
     for numeric, values in zip(encoder.numeric, rows.values, strict=True):
         scale = np.sqrt(variances[numeric.column] / numeric.variance)
         columns.append(scale * np.nan_to_num(values - numeric.mean)[:, None])

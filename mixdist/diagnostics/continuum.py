@@ -1,0 +1,153 @@
+"""Whether one continuous latent trait explains the columns as well as the latent classes do.
+
+The trait model is a latent class model whose classes are the nodes of a grid. Along it the means
+and the levels' log odds are linear, as in factor analysis and Bock's (1972) nominal response model.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mixdist.algorithms.mixture.em import EMRun, run_em
+from mixdist.algorithms.mixture.model import Mixture, MixtureParameters
+from mixdist.algorithms.mixture.outcome import MixtureClustering
+from mixdist.algorithms.mixture.selection import estimate
+from mixdist.arrays import Floats, divide
+from mixdist.engine.expectation import SufficientStatistics
+from mixdist.engine.rows import Rows
+from mixdist.fitting.fit import Fit
+from mixdist.stats.entropy import x_log_x
+from mixdist.stats.sample_sizes import RESAMPLED_ROWS
+
+_NODES = np.linspace(-1, 1, 24)
+_ITERATIONS = 30  # enough, as the first principal component is a close start
+
+
+def is_continuum(fit: Fit) -> bool:
+    """True if a trait with one mode has a BIC at least as good as the classes', on a sample."""
+    found = fit.clustering
+    if not isinstance(found, MixtureClustering) or fit.problem.encoded.width < 2:
+        return False
+    sample = fit.problem.sample(RESAMPLED_ROWS, np.random.default_rng(fit.seed))
+    classes = Mixture(sample, found.settings)
+    fitted = run_em(classes, EMRun.at(classes, found.parameters), 1e-4, 5)
+    rival = classes.penalty * classes.n_parameters(fitted.parameters)
+    rival -= fitted.statistics.log_likelihood
+
+    trait = _Trait(Mixture(sample, replace(found.settings, relevance=False, direct_effects=False)))
+    statistics = trait.fit()
+    gains, penalties = trait.gains(statistics), classes.penalty * trait.n_slopes
+    # A column whose slopes do not pay their penalty is taken as irrelevant, as for the classes.
+    count = classes.independence.n_parameters(1, 1) + 2
+    own = classes.penalty * count + np.minimum(gains, penalties).sum() - statistics.log_likelihood
+    return bool(own <= rival and (gains > penalties).sum() > 1 and not trait.has_modes(statistics))
+
+
+class _Trait:
+    """The model of one trait, whose density is a truncated normal and so may be flat or skewed."""
+
+    def __init__(self, mixture: Mixture) -> None:
+        self.mixture, rows = mixture, mixture.problem.encoded
+        self.n_slopes = np.append(rows.n_levels - 1, np.ones(len(rows.values)))
+        self.parameters = estimate(mixture, _first_memberships(rows, mixture.problem.weights))
+        self.slopes, self.shape = np.zeros((rows.slots[-1], 1)), np.zeros(2)
+
+    def fit(self) -> SufficientStatistics:
+        """Run EM, and give the last E step's statistics."""
+        for _ in range(_ITERATIONS):
+            statistics = self.mixture.e_step(self.parameters)
+            means, variances = self._lines(statistics.moments)
+            sizes, shares = self._density(statistics.sizes), self._logits(statistics.counts)
+            self.parameters = MixtureParameters(
+                self.mixture.independence, sizes, shares, means, variances
+            )
+        return self.mixture.e_step(self.parameters)
+
+    def gains(self, statistics: SufficientStatistics) -> Floats:
+        """What each column (p,) gains in log-likelihood by depending on the trait."""
+        rows, counts, own = self.mixture.problem.encoded, statistics.counts, self.parameters
+        overall = counts.sum(axis=1, keepdims=True)
+        fits = (counts * np.log(np.maximum(own.shares, 1e-300))).sum(axis=1, keepdims=True)
+        levels = rows.sum_by_column(fits - x_log_x(overall)) + x_log_x(rows.sum_by_column(overall))
+        center = own.means @ own.mixing_weights
+        between = (own.means - center[:, None]) ** 2 @ own.mixing_weights
+        numeric = statistics.moments[0].sum(axis=1) * np.log1p(between / own.variances[:, 0]) / 2
+        return np.asarray(np.append(levels, numeric) * self.mixture.column_weights)
+
+    def has_modes(self, statistics: SufficientStatistics) -> bool:
+        """Whether BIC prefers a free density, as it does if there are clusters along the trait."""
+        free = statistics
+        for _ in range(_ITERATIONS // 3):
+            sizes = np.maximum(free.sizes / free.sizes.sum(), 1e-300)
+            free = self.mixture.e_step(replace(self.parameters, mixing_weights=sizes))
+        gain = free.log_likelihood - statistics.log_likelihood
+        return gain > self.mixture.penalty * (len(_NODES) - 3)
+
+    def _lines(self, moments: Floats) -> tuple[Floats, Floats]:
+        """The numeric columns' regressions on the trait."""
+        present, sums, squares = moments
+        total, last = present.sum(axis=1, keepdims=True), self.parameters.means
+        nodes = _NODES - divide(present @ _NODES[:, None], total)
+        values = present * last + sums
+        slopes = divide((values * nodes).sum(axis=1), (present * nodes**2).sum(axis=1))
+        means = divide(values.sum(axis=1, keepdims=True), total) + slopes[:, None] * nodes
+        left = squares - 2 * (means - last) * sums + present * (means - last) ** 2
+        variances = divide(left.sum(axis=1, keepdims=True), total) + self.mixture.floors[:, None]
+        return means, variances + np.zeros_like(means)
+
+    def _logits(self, counts: Floats) -> Floats:
+        """The levels' probabilities, by a Newton step for each level in turn with the rest fixed."""
+        rows = self.mixture.problem.encoded
+        if not len(counts):
+            return counts
+        totals = rows.sum_by_column(counts)[rows.column_of_slot]
+        margins = counts.sum(axis=1, keepdims=True)
+        shares = (
+            self.parameters.shares
+            if self.slopes.any()
+            else divide(margins, totals.sum(axis=1, keepdims=True))
+        )
+        for _ in range(3):
+            expected = totals * shares
+            size = expected.sum(axis=1, keepdims=True)
+            nodes = _NODES - divide(expected @ _NODES[:, None], size)
+            step = divide(
+                ((counts - expected) * nodes).sum(axis=1), (expected * nodes**2).sum(axis=1) + 0.01
+            )
+            step = step.clip(-1, 1)[:, None]
+            self.slopes += step
+            shares = shares * divide(margins, size) * np.exp(step * nodes)
+            shares = divide(shares, rows.sum_by_column(shares)[rows.column_of_slot])
+        return shares
+
+    def _density(self, sizes: Floats) -> Floats:
+        """The nodes' weights, by a Newton step for a log density that is a concave parabola."""
+        powers = np.array([_NODES, _NODES**2])
+        for _ in range(2):
+            weights = np.exp(self.shape @ powers)
+            weights /= weights.sum()
+            spread = np.cov(powers, aweights=weights, bias=True) + 1e-9 * np.eye(2)
+            self.shape += np.linalg.solve(spread, powers @ (sizes / sizes.sum() - weights)).clip(
+                -2, 2
+            )
+            self.shape[1] = min(self.shape[1], 0)
+        weights = np.exp(self.shape @ powers)
+        return np.asarray(weights / weights.sum())
+
+
+def _first_memberships(rows: Rows, weights: Floats) -> Floats:
+    """The rows' weights (n, nodes) around their scores on the first axis of reciprocal averaging."""
+    shares = weights / weights.sum()
+    numbers = np.nan_to_num(rows.values - np.nanmean(rows.values, axis=1, keepdims=True))
+    numbers = divide(numbers, np.sqrt(numbers**2 @ shares)[:, None])
+    scores = np.cos(np.arange(len(rows)) ** 2.0) + np.linspace(-1, 1, len(rows))
+    for _ in range(20):
+        scores -= scores @ shares
+        weighted = divide(scores, np.sqrt(scores**2 @ shares)) * shares
+        scores = numbers @ weighted @ numbers
+        for codes in rows.codes:
+            scores += divide(np.bincount(codes, weighted), np.bincount(codes, shares))[codes]
+    low, high = np.quantile(scores, [0.002, 0.998], weights=weights, method="inverted_cdf")
+    places = divide(2 * scores - low - high, high - low).clip(-1, 1)
+    near = np.exp(-(((places[:, None] - _NODES) / 0.1) ** 2))
+    return np.asarray(near * (weights / near.sum(axis=1))[:, None])
