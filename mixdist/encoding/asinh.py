@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mixdist.arrays import Floats, argmin
+from mixdist.arrays import Floats
 from mixdist.encoding.numeric import NumericEncoder
 from mixdist.table.schema import Column
 
@@ -32,9 +32,10 @@ class AsinhEncoder(NumericEncoder):
 
     @classmethod
     def likeliest(cls, column: Column, values: Floats, counts: Floats) -> "AsinhEncoder":
-        """The transform under which a distribution is most like one normal, or a few side by side.
+        """The transform that makes a distribution most like one normal and like a few side by side.
 
-        Allowing for several keeps a small, distant cluster from passing for skew.
+        A skewed one counts by the lesser of those two gains over the symmetric one. Otherwise a
+        distant cluster would pass for skew, or a tight one be stretched at the cost of the others.
         """
         ranks = (counts.cumsum() - counts / 2) / counts.sum()
         places = np.interp((np.arange(_POINTS) + 0.5) / _POINTS, ranks, np.arange(len(values)))
@@ -56,8 +57,8 @@ class AsinhEncoder(NumericEncoder):
             ratios = ((points - lows[:, None]) / spans[:, None]).clip(-1e100, 1e100)
         scores = np.arcsinh(ratios)
         jacobians = np.log(np.hypot(1, ratios)).mean(axis=1) + np.log(spans / spans[0])
-        losses = jacobians - _fit_of_normals(scores)
-        best = int(argmin(losses.round(9)))
+        losses = jacobians - np.array([_fit_of_normals(scores), -np.log(scores.var(axis=1)) / 2])
+        best = int((losses - losses[:, :1]).max(axis=0).round(9).argmin())
         unit = float(scores[best].clip(*scores[best, [_TAIL, -_TAIL - 1]]).std())
         encoder, encoded = cls(column, lows[best], spans[best], unit=unit), np.empty(len(values))
         encoder.encode(values, encoded)
@@ -78,12 +79,12 @@ class AsinhEncoder(NumericEncoder):
 def _coarseness(encoded: Floats, shares: Floats) -> float:
     """The step whose rounding error has the variance that ties hide in a transformed column.
 
-    A spike, such as many zeros, stands for a whole tail. Its variance in a normal column would be
-    about its share, and without that a class would form on the spike.
+    A spike at either end, such as many zeros, stands for a whole tail. In a normal column its
+    variance would be about its share, and without that a class would form on the spike.
     """
-    steps, around = np.diff(encoded, prepend=-np.inf, append=np.inf), np.pad(shares, 1)
+    steps = np.diff(encoded, prepend=-np.inf, append=np.inf)
     nearest = np.minimum(steps[:-1], steps[1:]).clip(max=1)
-    spike = (shares - np.maximum(around[:-2], around[2:])).max()
+    spike = max(shares[0] - shares[1], shares[-1] - shares[-2], 0)
     return float(np.sqrt(np.einsum("i,i", shares, nearest**2) + 12 * spike))
 
 

@@ -60,7 +60,7 @@ def hybrid(problem: Problem, k: int, rng: np.random.Generator, search: bool = Tr
 
     BIC decides which columns depend on the class, and which on other columns too. Numeric columns
     are transformed towards normality. EM starts from up to `n_init` partitions of the rows'
-    coordinates under the measure, which involve no chance. The runs are ranked by ICL and by how
+    coordinates under the measure, which involve no chance. The runs are ranked by fit and by how
     many columns show the grouping, and others that differ from the best are its alternatives. The
     search uses a sample of 4,000 distinct rows, or 20k if that is more, and the last iterations use
     all. The objective is minus the log-likelihood. `search=False` takes the first start alone, and
@@ -72,11 +72,11 @@ def hybrid(problem: Problem, k: int, rng: np.random.Generator, search: bool = Tr
     sample = _sample(problem, max(HYBRID_START_ROWS, 20 * k), int(rng.integers(2**62)))
     count = problem.n_init if search and k > 1 else 1
     require_time_for_starts(sample.mixture.problem, k, min(count, 10))
-    first = sample.explore(k, count, {})
-    best = max(first.values(), key=_Grouping.rank)
+    best, *others = sample.explore(k, 0, count)
     best = sample.converged(best) if search else best
-    others = partial(_alternatives, sample, best, first, problem) if search and k > 1 else tuple
-    return replace(sample.clustering(best, problem), starts=len(first), alternatives=others)
+    alternatives = partial(_alternatives, sample, best, others, problem) if others else tuple
+    found = sample.clustering(best, problem)
+    return replace(found, starts=1 + len(others), alternatives=alternatives)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +84,9 @@ class _Grouping:
     """A run of EM on the sample, with what ranks it among the others.
 
     `information` (p,) is each column's mutual information with the classes, less BIC's penalty, in
-    nats for each row. ICL alone prefers classes that fit the shape of one column, so the `rank`
-    also rises with the *breadth*: the information in all columns but the first.
+    nats for each row. The `rank` rests on the mean of BIC and ICL. Those alone prefer classes that
+    fit the shape of one column, so it also rises with the *breadth*: the information in all columns
+    but the first.
     """
 
     run: EMRun
@@ -95,8 +96,8 @@ class _Grouping:
     def rank(self) -> tuple[bool, float]:
         """A key that is greater for a better grouping."""
         statistics, breadth = self.run.statistics, self.information.sum() - self.information.max()
-        icl = (self.run.objective + statistics.uncertainty) / statistics.sizes.sum()
-        return self.run.is_full, round(_BREADTH * np.log(breadth + _NARROW) - icl, 9)
+        loss = (self.run.objective + statistics.uncertainty / 2) / statistics.sizes.sum()
+        return self.run.is_full, round(_BREADTH * np.log(breadth + _NARROW) - loss, 9)
 
 
 class _Sample:
@@ -105,17 +106,14 @@ class _Sample:
     def __init__(self, problem: Problem) -> None:
         self.mixture, self._projections = Mixture(problem, _SETTINGS), Projections(problem)
 
-    def explore(
-        self, k: int, count: int | None, known: dict[bytes, _Grouping]
-    ) -> dict[bytes, _Grouping]:
-        """A short run from each different one of the first `count` starts that is not `known`."""
-        found, problem = dict(known), self.mixture.problem
-        # The measure may see fewer than k different rows, and then gives no start.
-        starts = [*islice(self._projections.starts(k), count)] or [np.arange(len(problem)) % k]
-        for labels in problem.workers.watch(starts, len(starts), f"Starts for k = {k}"):
-            if (key := _canonical(labels).tobytes()) not in found:
-                found[key] = self.grouping(self.first_run(labels, k))
-        return found
+    def explore(self, k: int, first: int, stop: int | None) -> list[_Grouping]:
+        """A short run from each of the starts from `first` to `stop`, best first."""
+        problem, starts = self.mixture.problem, [*islice(self._projections.starts(k), first, stop)]
+        if not starts and not first:  # the measure may see fewer than k different rows
+            starts = [np.arange(len(problem)) % k]
+        steps = problem.workers.watch(starts, len(starts), f"Starts for k = {k}")
+        found = [self.grouping(self.first_run(labels, k)) for labels in steps]
+        return sorted(found, key=_Grouping.rank, reverse=True)
 
     def first_run(self, labels: Ints, k: int) -> EMRun:
         """A short run of EM. If selection would empty a class, it starts from all the columns."""
@@ -172,7 +170,7 @@ def _sample(problem: Problem, size: int, seed: int) -> _Sample:
 
 
 def _alternatives(
-    sample: _Sample, best: _Grouping, known: dict[bytes, _Grouping], whole: Problem
+    sample: _Sample, best: _Grouping, others: list[_Grouping], whole: Problem
 ) -> list[Clustering]:
     """The best other groupings that differ from each other, and have a lower BIC than one class."""
     kept, k, weights = [best], len(best.run.statistics.sizes), sample.mixture.problem.weights
@@ -182,7 +180,8 @@ def _alternatives(
         tables = (contingency_table(other.labels, each.labels, weights, k, k) for each in kept)
         return other.run.is_full and all(adjusted_rand(table) < _DIFFERENT for table in tables)
 
-    for rough in sorted(sample.explore(k, None, known).values(), key=_Grouping.rank, reverse=True):
+    others = others + sample.explore(k, 1 + len(others), None)
+    for rough in sorted(others, key=_Grouping.rank, reverse=True):
         if len(kept) <= _MOST_ALTERNATIVES and is_new(rough):
             other = sample.converged(rough)
             if is_new(other) and other.run.objective < one_class:
@@ -196,11 +195,6 @@ def _carry_on(run: EMRun, problem: Problem) -> Clustering:
     mixture = Mixture(problem, _SETTINGS)
     start = EMRun.at(mixture, run.parameters, run.passes)
     return classified(mixture, run_em(mixture, start, _FINE, _MOST_ITERATIONS))
-
-
-def _canonical(labels: Ints) -> Ints:
-    """The labels, renumbered in order of first occurrence."""
-    return np.unique(labels, return_index=True)[1].argsort().argsort()[labels]
 
 
 def _by_rank(values: Floats, weights: Floats) -> Ints:

@@ -27,8 +27,8 @@ class Projections:
         self._column_weights = np.array(weights) / max(weights)
 
     def starts(self, k: int) -> Iterator[Ints]:
-        """Partitions into k clusters, the most often useful first. Some may be equal."""
-        every, leading = (0, _AXES), (0, max(k - 1, 1))
+        """Different partitions into k clusters, the most often useful first."""
+        every, leading, seen = (0, _AXES), (0, max(k - 1, 1)), set()
         plan = [
             ("measured", every, False),
             ("standardized", every, False),
@@ -40,10 +40,10 @@ class Projections:
             ("sphered", every, True),
             ("winsorized", every, False),
             ("standardized", (1, max(k, 2)), False),  # past the main gradient, for other groupings
-            ("standardized", every, True),
-            ("standardized", (2, max(k + 1, 3)), False),
-            ("measured", leading, False),
             ("categorical", every, False),
+            ("measured", leading, False),
+            ("standardized", (2, max(k + 1, 3)), False),
+            ("standardized", every, True),
             ("numeric", every, False),
         ]
         for name, axes, favours_small in plan:
@@ -53,7 +53,11 @@ class Projections:
             if (key := (name, axes[0], points.shape[1])) not in self._divisions:
                 self._divisions[key] = Divisions(points, self._weights)
             labels = self._divisions[key].partition(k, favours_small=favours_small)
-            if labels is not None:
+            if labels is None:
+                continue
+            firsts = np.unique(labels, return_index=True)[1][labels].tobytes()  # in any numbering
+            if firsts not in seen:
+                seen.add(firsts)
                 yield labels
 
     @cached_property
