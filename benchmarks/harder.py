@@ -56,6 +56,43 @@ def profiles(rng: Generator, rows: int = _ROWS, k: int = 4) -> Planted:
     return _named(codes, "c").astype("category"), cluster
 
 
+def across_a_factor(
+    rng: Generator, rows: int = _ROWS, *, columns: int = 6, loading: float = 3.0
+) -> Planted:
+    """Three clusters whose centres differ only at right angles to a factor common to all columns.
+
+    The nearest two are 6.5 standard deviations of the noise apart.
+    """
+    cluster = rng.integers(3, size=rows)
+    centers = rng.normal(size=(3, columns))
+    centers -= centers.mean(axis=1, keepdims=True)
+    cells = 6.5 / _least_gap(centers) * centers[cluster] + loading * rng.normal(size=(rows, 1))
+    return _named(cells + rng.normal(size=cells.shape), "x"), cluster
+
+
+def one_trait(
+    rng: Generator,
+    rows: int = _ROWS,
+    *,
+    kind: str = "numeric",
+    trait: str = "normal",
+    columns: int = 10,
+    loading: float = 1.5,
+) -> pd.DataFrame:
+    """No clusters: each column is one smooth trait times about `loading` or minus that, plus noise.
+
+    `kind` is one of `COLUMN_KINDS`, and `trait` one of `TRAITS`.
+    """
+    scores = TRAITS[trait](rng, rows)
+    cuts = list(_CUTS.values()) if kind == "mixed" else [_CUTS[kind]]
+    table = {}
+    for column in range(columns):
+        slope = loading * rng.uniform(0.7, 1.3) * rng.choice([-1, 1])
+        values = slope * scores + rng.normal(size=rows)
+        table[f"v{column}"] = cuts[column % len(cuts)](values / values.std(), rng.normal())
+    return pd.DataFrame(table)
+
+
 def _named(cells: np.ndarray, prefix: str) -> pd.DataFrame:
     return pd.DataFrame(cells).add_prefix(prefix)
 
@@ -130,6 +167,13 @@ def _repeated_number(rng: Generator) -> Planted:
     return table.assign(cm=height, inches=(height / 2.54).round()), cluster
 
 
+def _three_units(rng: Generator) -> Planted:
+    table, cluster = blobs(rng, k=3)
+    height = rng.normal(170, 10, _ROWS)
+    units = {"cm": height, "inches": (height / 2.54).round(1), "m": (height / 100).round(2)}
+    return table.assign(**units), cluster
+
+
 def _wild_cells(rng: Generator) -> Planted:
     table, cluster = blobs(rng, columns=6, apart=9)
     return table.mask(rng.random(table.shape) < 0.02, table * 100), cluster
@@ -173,3 +217,26 @@ HARDER: dict[str, Callable[[Generator], Planted]] = {
     "15 clusters": lambda rng: blobs(rng, k=15, columns=5),
     "60 rows": lambda rng: clear(rng, 60),
 }
+
+# Kinds on which a method can be right in one draw and wrong in the next, so they are drawn often.
+REDRAWN: dict[str, Callable[[Generator], Planted]] = {
+    "across a common factor": across_a_factor,
+    "90%, 7% and 3%": HARDER["90%, 7% and 3%"],
+    "98%, 1% and 1%": lambda rng: blobs(rng, k=3, apart=10, shares=[0.98, 0.01, 0.01]),
+    "a noise number in three units": _three_units,
+}
+
+# Each has mean 0 and variance 1.
+TRAITS: dict[str, Callable[[Generator, int], np.ndarray]] = {
+    "normal": lambda rng, rows: rng.normal(size=rows),
+    "uniform": lambda rng, rows: np.sqrt(3) * rng.uniform(-1, 1, rows),
+    "skewed": lambda rng, rows: (rng.gamma(4, size=rows) - 4) / 2,
+}
+_CUTS: dict[str, Callable[[np.ndarray, float], object]] = {
+    "numeric": lambda values, _: values,
+    "Likert": lambda values, shift: pd.Categorical(
+        np.digitize(values + 0.3 * shift, [-1.2, -0.4, 0.4, 1.2]), ordered=True
+    ),
+    "binary": lambda values, shift: values > 0.6 * shift,
+}
+COLUMN_KINDS = (*_CUTS, "mixed")
