@@ -1,102 +1,117 @@
 """The parts of the quality benchmark. Each prints its own tables."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from functools import cache
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
 import mixdist as md
-from benchmarks import awkward, harder
+from benchmarks import awkward
 from benchmarks.papers.layout import figure, print_heading, print_table
-from benchmarks.quality import tables
-from benchmarks.quality.peers import METHODS
+from benchmarks.quality import peers, tables
 
 _OBVIOUS = 0.8
-_ROWS = (500, 5000, 100_000)
-_CLEAR = {
-    "mixed": awkward.clear,
-    "numeric": harder.blobs,
-    "Likert": harder.likert,
-    "yes or no": harder.symptoms,
-    "nominal": harder.profiles,
-}
+_MOST_K = 10  # that the default tries
+_NOTES = {"no clusters": "support no clusters", "continuum": "cut a continuum"}
 
 
 def real() -> None:
-    print_heading("Real tables: ARI with k the number of classes")
-    scores = _scores(tables.real())
-    _print(scores.rename(lambda name: name + " (held out)" * (name in tables.HELD_OUT)), 2)
-    _print(_means(scores))
-    leads = scores.drop(columns="mixdist").rsub(scores["mixdist"], axis=0)
-    lines = {
-        "mean lead": leads.mean().map(figure),
-        "its standard error": leads.sem().map(figure),
-        "tables won by over .02": (leads > 0.02).sum(),
-        "tables lost by over .02": (leads < -0.02).sum(),
-    }
-    print_table(["mixdist against", *leads], [[name, *map(str, v)] for name, v in lines.items()])
-    best = scores.drop(columns="mixdist").mean().max()
-    ours, one_hot = scores["mixdist"].mean(), scores["one-hot"].mean()
-    print(f"Over the best peer: {ours / best - 1:+.0%} (target: ahead)")
-    print(f"Over one-hot k-means: {ours / one_hot - 1:+.0%} (target: +15%)")
+    for title, source in tables.REAL.items():
+        print_heading(f"{title} tables: ARI with k the number of classes")
+        scores = _scores(source())
+        _print(scores.rename(lambda name: name + " (reserved)" * (name in tables.RESERVED)), 2)
+        _print(_means(scores))
+        leads = scores[list(peers.METHODS)].rsub(scores["mixdist"], axis=0)
+        reserved = leads[leads.index.isin(tables.RESERVED)]
+        lines = {
+            "mean lead": leads.mean().map(figure),
+            "its standard error": leads.sem().map(figure),
+            "tables won by over .02": (leads > 0.02).sum(),
+            "tables lost by over .02": (leads < -0.02).sum(),
+            "mean lead, reserved": reserved.mean().map(figure),
+            "its standard error, reserved": reserved.sem().map(figure),
+        }
+        print_table(["mixdist against", *leads], [[n, *map(str, v)] for n, v in lines.items()])
+    print_heading("Outside the means")
+    _print(_scores(tables.extra()), 2)
 
 
 def generated() -> None:
     print_heading("Generated tables: ARI with the planted k")
-    scores = _scores(tables.generated())
+    scores = _scores(tables.generated()).drop(columns="best of 3")
     _print(scores, 2)
     summary = {"mean": scores.mean(), f"share at {_OBVIOUS} or more": (scores >= _OBVIOUS).mean()}
     _print(pd.DataFrame(summary).T)
 
+    print_heading("Twelve draws of a kind: ARI of the default")
+    found = _with_k_omitted(tables.redrawn)
+    given = [_ari(truth, md.fit(table, k=3)) for _, (table, truth) in tables.redrawn()]
+    lines = [
+        [kind, *(figure(x, 2) for x in (g.given.min(), g.ari.min())), _count(g.k == g.planted)]
+        for kind, g in found.assign(given=given).groupby(lambda n: n.split(":")[0], sort=False)
+    ]
+    print_table(["", "lowest, k given", "lowest, k omitted", "k found"], lines)
+
 
 def k() -> None:
-    print_heading("Clear clusters: the chosen k, for a planted k of 2 to 8")
-    planted, lines, found = range(2, 9), [], []
-    for number, (name, make) in enumerate(_CLEAR.items()):
-        cells = []
-        for rows in _ROWS:
-            rng = np.random.default_rng([tables.SEED, number, rows])
-            chosen = [md.fit(make(rng, rows, each)[0]).k for each in planted]
-            found += list(np.equal(chosen, planted))
-            cells.append(" ".join(map(str, chosen)))
-        lines.append([name, *cells])
-    print_table(["", *(f"{rows:,} rows" for rows in _ROWS)], lines)
-    print(f"Found in {sum(found)} of {len(found)}: {np.mean(found):.0%} (target: 80%)")
+    for title, source in (("Well-separated", tables.separated), ("Generated", tables.generated)):
+        print_heading(f"{title} tables: where the chosen k is not the planted one")
+        found = _with_k_omitted(source).query(f"planted <= {_MOST_K}")
+        missed = found[found.k != found.planted].itertuples()
+        lines = [[m.Index, str(m.planted), str(m.k), figure(m.ari, 2)] for m in missed]
+        print_table(["", "planted", "chosen", "ARI"], lines)
+        print(f"Found in {_count(found.k == found.planted)}")
 
-    print_heading("Awkward and harder tables: where the chosen k is not the planted one")
-    counts = [(name, len(set(truth)), table) for name, (table, truth) in tables.generated()]
-    results = [(name, true, md.fit(table).k) for name, true, table in counts if true <= 10]
-    missed = [list(map(str, line)) for line in results if line[1] != line[2]]
-    print_table(["", "planted", "chosen"], missed)
-    print(f"Found in {len(results) - len(missed)} of {len(results)}")
+    print_heading("Field tables: k omitted, with three seeds")
+    found, agree = _with_k_omitted(tables.field), []
+    for name, (table, _) in tables.field():
+        runs = [found.labels[name], *(_labels(md.fit(table, seed=seed)) for seed in (1, 2))]
+        least = min(adjusted_rand_score(*pair) for pair in combinations(runs, 2))
+        agree.append([len({each.max() for each in runs}) == 1 and least >= _OBVIOUS, least == 1])
+    close, same = np.transpose(agree)
+    print(f"The same k and an ARI of {_OBVIOUS} or more between the seeds: {_count(close)}")
+    print(f"The same labels: {_count(same)}")
+    print(f"Mean ARI with the classes: {figure(found.ari.mean())}")
+    print(f"k is the number of classes in {_count(found.k == found.planted)}", end="")
+    print(f", and greater in {_count(found.k > found.planted)}\n")
+    counts = found.k.value_counts().sort_index()
+    print_table(["chosen k", *map(str, counts.index)], [["tables", *map(str, counts)]])
 
 
 def note() -> None:
     print_heading("Independent columns: the note that there are no clusters")
-    lines, noted = [], []
-    for rows in (100, *_ROWS):
+    lines = []
+    for rows in (100, *tables.ROWS):
         rng = np.random.default_rng([tables.SEED, rows])
-        batch = [_has_note(awkward.independent(rng, rows)) for _ in range(15)]
-        lines.append([f"{rows:,}", f"{sum(batch)} of {len(batch)}"])
-        noted += batch
+        noted = [_notes(md.fit(awkward.independent(rng, rows)))["no clusters"] for _ in range(15)]
+        lines.append([f"{rows:,}", _count(noted)])
     print_table(["rows", "with the note"], lines)
-    print(f"Noted in {np.mean(noted):.0%} (target: 90%)")
-    for kind, source in (("generated", tables.generated), ("real", tables.real)):
-        names = [name for name, (table, _) in source() if _has_note(table)]
-        print(f"Of the {kind} tables, these get it too: {'; '.join(names) or 'none'}")
+
+    print_heading("One trait: the note that the clusters cut a continuum")
+    traits = pd.DataFrame(
+        [kind, trait, *(_notes(md.fit(table, k=each))["continuum"] for each in (None, 3))]
+        for kind, trait, table in tables.one_trait()
+    ).set_axis(["columns", "trait", "k omitted", "k = 3"], axis=1)
+    groups = [(f"{name} {by}", g) for by in traits.columns[:2] for name, g in traits.groupby(by)]
+    lines = [[n, _count(g["k omitted"]), _count(g["k = 3"])] for n, g in [*groups, ("all", traits)]]
+    print_table(["", "k omitted", "k = 3"], lines)
+
+    print_heading("Tables with classes that get either note, with k omitted")
+    for source in (tables.separated, tables.generated, tables.redrawn, *tables.REAL.values()):
+        for name, noted in _with_k_omitted(source)[list(_NOTES)].items():
+            print(f"{source.__name__}, {name}: {_count(noted)}", *noted.index[noted], sep="; ")
 
 
 def recommendation() -> None:
-    print_heading("Real tables: ARI of the measure that compare recommends, under pam")
+    print_heading("UCI tables: ARI of the measure that compare recommends, under pam")
     lines = {}
-    for name, (table, truth) in tables.real():
+    for name, (table, truth) in tables.uci():
         comparison = md.compare(table, k=len(set(truth)))
         by_measure = pd.Series(
-            {
-                measure: adjusted_rand_score(truth, result.labels.fillna(-1).astype(int))
-                for (measure, _, _), result in comparison.results.items()
-            }
+            {measure: _ari(truth, result) for (measure, _, _), result in comparison.results.items()}
         )
         lines[name] = {
             "recommended": by_measure[comparison.recommendation["measure"].item()],
@@ -113,26 +128,49 @@ def recommendation() -> None:
     )
 
 
-def _scores(named: Iterable[tuple[str, awkward.Planted]]) -> pd.DataFrame:
-    lines = {
-        name: [
-            adjusted_rand_score(truth, run(table, len(set(truth)), 0)) for run in METHODS.values()
-        ]
-        for name, (table, truth) in named
-    }
-    return pd.DataFrame(lines, list(METHODS)).T
+def _scores(named: tables.Named) -> pd.DataFrame:
+    """With k given. "best of 3" is of the answer and its first two alternatives, in hindsight."""
+    lines = {}
+    for name, (table, truth) in named:
+        result = md.fit(table, k=len(set(truth)))
+        own = [_ari(truth, each) for each in (result, *result.alternatives[:2])]
+        lines[name] = {"mixdist": own[0], **peers.scores(table, truth), "best of 3": max(own)}
+    return pd.DataFrame(lines).T
+
+
+@cache
+def _with_k_omitted(source: Callable[[], tables.Named]) -> pd.DataFrame:
+    """A line for the default fit of each table. Several parts read it."""
+    lines = {}
+    for name, (table, truth) in source():
+        result = md.fit(table)
+        found = {"k": result.k, "labels": _labels(result), "ari": _ari(truth, result)}
+        lines[name] = {"planted": len(set(truth)), **found, **_notes(result)}
+    return pd.DataFrame(list(lines.values()), list(lines))
+
+
+def _labels(result: md.ClusterResult) -> np.ndarray:
+    return result.labels.fillna(-1).to_numpy(int)
+
+
+def _ari(truth: np.ndarray, result: md.ClusterResult) -> float:
+    return adjusted_rand_score(truth, _labels(result))
+
+
+def _notes(result: md.ClusterResult) -> dict[str, bool]:
+    return {name: any(words in each for each in result.notes) for name, words in _NOTES.items()}
 
 
 def _means(scores: pd.DataFrame) -> pd.DataFrame:
-    held_out = scores.index.isin(tables.HELD_OUT)
-    groups = {"design": scores[~held_out], "held out": scores[held_out], "all": scores}
+    reserved = scores.index.isin(tables.RESERVED)
+    groups = {"development": scores[~reserved], "reserved": scores[reserved], "all": scores}
     return pd.DataFrame(
         {f"{name} ({len(g)})": g.mean(skipna=False) for name, g in groups.items()}
     ).T
 
 
-def _has_note(table: pd.DataFrame) -> bool:
-    return any("support no clusters" in each for each in md.fit(table).notes)
+def _count(flags: pd.Series | np.ndarray | list[bool]) -> str:
+    return f"{sum(flags)} of {len(flags)}"
 
 
 def _print(scores: pd.DataFrame, digits: int = 3) -> None:

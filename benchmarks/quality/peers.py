@@ -1,15 +1,33 @@
 """What a competent user would run instead, each with 10 starts."""
 
+import hashlib
+import json
 import warnings
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-import mixdist as md
+CACHE = Path(__file__).resolve().parents[2] / "build" / "quality"
 
 _STARTS = 10
 _BINS = 5
+
+
+def scores(table: pd.DataFrame, truth: np.ndarray) -> dict[str, float]:
+    """Each peer's ARI with the true k. They are slow, so it is kept in `CACHE` under the data."""
+    from sklearn.metrics import adjusted_rand_score
+
+    content = table.to_csv() + repr(list(table.dtypes)) + repr(truth.tolist())
+    path = CACHE / f"{hashlib.sha256(content.encode()).hexdigest()}.json"
+    known = json.loads(path.read_text()) if path.exists() else {}
+    for name, run in METHODS.items():
+        if name not in known:
+            known[name] = adjusted_rand_score(truth, run(table, len(set(truth)), 0))
+            CACHE.mkdir(parents=True, exist_ok=True)
+            path.write_text(json.dumps(known))
+    return {name: known[name] for name in METHODS}
 
 
 def one_hot(table: pd.DataFrame) -> np.ndarray:
@@ -91,10 +109,6 @@ def _stepmix(table: pd.DataFrame, k: int, seed: int) -> np.ndarray:
         return model.fit(cells).predict(cells)
 
 
-def _default(table: pd.DataFrame, k: int, seed: int) -> np.ndarray:
-    return md.fit(table, k=k, seed=seed).labels.fillna(-1).to_numpy(int)
-
-
 def _kmeans(points: np.ndarray, k: int, seed: int) -> np.ndarray:
     from sklearn.cluster import KMeans
 
@@ -126,7 +140,6 @@ def _binned(values: pd.Series) -> pd.Series:
 
 
 METHODS: dict[str, Callable[[pd.DataFrame, int, int], np.ndarray]] = {
-    "mixdist": _default,
     "kmodes": _kmodes,
     "one-hot": _one_hot_kmeans,
     "Gower PAM": _gower_pam,
