@@ -21,6 +21,9 @@ from mixdist.stats.sample_sizes import RESAMPLED_ROWS
 
 _NODES = np.linspace(-1, 1, 24)
 _ITERATIONS = 30  # enough, as the first principal component is a close start
+# What a free density must gain for each row to show clusters along the trait. On simulated tables
+# it gained at most 0.03 from a smooth trait, and 0.06 or more from clusters.
+_LUMPY = 0.04
 
 
 def is_continuum(fit: Fit) -> bool:
@@ -35,12 +38,15 @@ def is_continuum(fit: Fit) -> bool:
     rival -= fitted.statistics.log_likelihood
 
     trait = _Trait(Mixture(sample, replace(found.settings, relevance=False, direct_effects=False)))
-    statistics = trait.fit()
+    statistics = trait.fit(_ITERATIONS)
     gains, penalties = trait.gains(statistics), classes.penalty * trait.n_slopes
     # A column whose slopes do not pay their penalty is taken as irrelevant, as for the classes.
     count = classes.independence.n_parameters(1, 1) + 2
     own = classes.penalty * count + np.minimum(gains, penalties).sum() - statistics.log_likelihood
-    return bool(own <= rival and (gains > penalties).sum() > 1 and not trait.has_modes(statistics))
+    if own > rival or (gains > penalties).sum() < 2:
+        return False
+    gain = trait.fit(_ITERATIONS // 2, is_free=True).log_likelihood - statistics.log_likelihood
+    return bool(gain < max(_LUMPY * statistics.sizes.sum(), 3 * classes.penalty))
 
 
 class _Trait:
@@ -50,16 +56,19 @@ class _Trait:
         self.mixture, rows = mixture, mixture.problem.encoded
         self.n_slopes = np.append(rows.n_levels - 1, np.ones(len(rows.values)))
         self.parameters = estimate(mixture, _first_memberships(rows, mixture.problem.weights))
-        self.slopes, self.shape = np.zeros((rows.slots[-1], 1)), np.zeros(2)
+        counts = rows.sum_by_column(np.ones((rows.slots[-1], len(_NODES))))[rows.column_of_slot]
+        self._shares, self._shape = 1 / counts, np.zeros(2)  # with no slopes, and flat
 
-    def fit(self) -> SufficientStatistics:
-        """Run EM, and give the last E step's statistics."""
-        for _ in range(_ITERATIONS):
+    def fit(self, iterations: int, *, is_free: bool = False) -> SufficientStatistics:
+        """Run EM, perhaps with a free density, and give the last E step's statistics."""
+        for _ in range(iterations):
             statistics = self.mixture.e_step(self.parameters)
-            means, variances = self._lines(statistics.moments)
-            sizes, shares = self._density(statistics.sizes), self._logits(statistics.counts)
+            sizes = np.maximum(statistics.sizes / statistics.sizes.sum(), 1e-300)
             self.parameters = MixtureParameters(
-                self.mixture.independence, sizes, shares, means, variances
+                self.mixture.independence,
+                sizes if is_free else self._density(sizes),
+                self._logits(statistics.counts),
+                *self._lines(statistics.moments),
             )
         return self.mixture.e_step(self.parameters)
 
@@ -74,15 +83,6 @@ class _Trait:
         numeric = statistics.moments[0].sum(axis=1) * np.log1p(between / own.variances[:, 0]) / 2
         return np.asarray(np.append(levels, numeric) * self.mixture.column_weights)
 
-    def has_modes(self, statistics: SufficientStatistics) -> bool:
-        """Whether BIC prefers a free density, as it does if there are clusters along the trait."""
-        free = statistics
-        for _ in range(_ITERATIONS // 3):
-            sizes = np.maximum(free.sizes / free.sizes.sum(), 1e-300)
-            free = self.mixture.e_step(replace(self.parameters, mixing_weights=sizes))
-        gain = free.log_likelihood - statistics.log_likelihood
-        return gain > self.mixture.penalty * (len(_NODES) - 3)
-
     def _lines(self, moments: Floats) -> tuple[Floats, Floats]:
         """The numeric columns' regressions on the trait."""
         present, sums, squares = moments
@@ -96,17 +96,13 @@ class _Trait:
         return means, variances + np.zeros_like(means)
 
     def _logits(self, counts: Floats) -> Floats:
-        """The levels' probabilities, by a Newton step for each level in turn with the rest fixed."""
+        """The levels' probabilities, by Newton steps for each level with the others held fixed."""
         rows = self.mixture.problem.encoded
         if not len(counts):
             return counts
         totals = rows.sum_by_column(counts)[rows.column_of_slot]
         margins = counts.sum(axis=1, keepdims=True)
-        shares = (
-            self.parameters.shares
-            if self.slopes.any()
-            else divide(margins, totals.sum(axis=1, keepdims=True))
-        )
+        shares = self._shares
         for _ in range(3):
             expected = totals * shares
             size = expected.sum(axis=1, keepdims=True)
@@ -115,30 +111,29 @@ class _Trait:
                 ((counts - expected) * nodes).sum(axis=1), (expected * nodes**2).sum(axis=1) + 0.01
             )
             step = step.clip(-1, 1)[:, None]
-            self.slopes += step
             shares = shares * divide(margins, size) * np.exp(step * nodes)
             shares = divide(shares, rows.sum_by_column(shares)[rows.column_of_slot])
+        self._shares = shares
         return shares
 
     def _density(self, sizes: Floats) -> Floats:
         """The nodes' weights, by a Newton step for a log density that is a concave parabola."""
         powers = np.array([_NODES, _NODES**2])
         for _ in range(2):
-            weights = np.exp(self.shape @ powers)
+            weights = np.exp(self._shape @ powers)
             weights /= weights.sum()
             spread = np.cov(powers, aweights=weights, bias=True) + 1e-9 * np.eye(2)
-            self.shape += np.linalg.solve(spread, powers @ (sizes / sizes.sum() - weights)).clip(
-                -2, 2
-            )
-            self.shape[1] = min(self.shape[1], 0)
-        weights = np.exp(self.shape @ powers)
+            self._shape += np.linalg.solve(spread, powers @ (sizes - weights)).clip(-2, 2)
+            self._shape[1] = min(self._shape[1], 0)
+        weights = np.exp(self._shape @ powers)
         return np.asarray(weights / weights.sum())
 
 
 def _first_memberships(rows: Rows, weights: Floats) -> Floats:
-    """The rows' weights (n, nodes) around their scores on the first axis of reciprocal averaging."""
+    """The rows' weights (n, nodes) around their first principal scores, by reciprocal averaging."""
     shares = weights / weights.sum()
-    numbers = np.nan_to_num(rows.values - np.nanmean(rows.values, axis=1, keepdims=True))
+    known, numbers = ~np.isnan(rows.values), np.nan_to_num(rows.values)
+    numbers = known * (numbers - divide(numbers @ shares, known @ shares)[:, None])
     numbers = divide(numbers, np.sqrt(numbers**2 @ shares)[:, None])
     scores = np.cos(np.arange(len(rows)) ** 2.0) + np.linspace(-1, 1, len(rows))
     for _ in range(20):
@@ -146,7 +141,8 @@ def _first_memberships(rows: Rows, weights: Floats) -> Floats:
         weighted = divide(scores, np.sqrt(scores**2 @ shares)) * shares
         scores = numbers @ weighted @ numbers
         for codes in rows.codes:
-            scores += divide(np.bincount(codes, weighted), np.bincount(codes, shares))[codes]
+            sums, totals = (np.bincount(codes, each).astype(float) for each in (weighted, shares))
+            scores += divide(sums, totals)[codes]
     low, high = np.quantile(scores, [0.002, 0.998], weights=weights, method="inverted_cdf")
     places = divide(2 * scores - low - high, high - low).clip(-1, 1)
     near = np.exp(-(((places[:, None] - _NODES) / 0.1) ** 2))

@@ -5,8 +5,8 @@ from collections.abc import Hashable
 import numpy as np
 
 from mixdist.diagnostics.association import structure_notes
-from mixdist.diagnostics.information import reproduced
 from mixdist.diagnostics.continuum import is_continuum
+from mixdist.diagnostics.information import reproduced
 from mixdist.diagnostics.suite import Diagnostics
 from mixdist.engine.rows import Rows
 from mixdist.errors import listing

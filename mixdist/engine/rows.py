@@ -119,7 +119,7 @@ class Rows:
         return self._marked[kept]
 
     def paired(self, parents: tuple[int, ...]) -> "Rows":
-        """The rows with each categorical column joined to its parent, which is -1 if it has none."""
+        """The rows with each categorical column joined to its parent, which is -1 for none."""
         if len(parents) != len(self.codes):
             raise ValueError("These parents are those of other columns than the rows have.")
         if max(parents, default=-1) < 0:

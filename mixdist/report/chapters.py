@@ -15,6 +15,7 @@ from mixdist.report.gallery import PlotKind
 from mixdist.report.highlights import highlights
 from mixdist.report.page import Block
 
+_PLOTTED_CRITERIA = ("bic", "icl", "evidence", "silhouette", "objective")
 _PROFILE_INCHES = 15  # a screen scrolls, so it takes more than a page
 _INDICES = {
     "silhouette": "Mean silhouette",
@@ -30,7 +31,9 @@ def fit_chapters(
     kinds = gallery.kinds
     tables = {section.title: section for section in document.sections}
     choice: list[Block] = [tables.pop(title) for title in list(tables) if "Choice of k" in title]
-    choice += [partial(kinds["k"].draw, criterion=name) for name in gallery.criterion_names]
+    names = gallery.criterion_names  # the first decided
+    names = [name for name in names if name == names[0] or name in _PLOTTED_CRITERIA]
+    choice += [partial(kinds["k"].draw, criterion=name) for name in names]
     columns = tables.pop("Columns")
 
     profiles: list[Block] = [partial(kinds["profile"].draw, page=_PROFILE_INCHES)]

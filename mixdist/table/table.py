@@ -3,13 +3,14 @@
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mixdist.arrays import Bools, Ints
+from mixdist.arrays import Bools, Floats, Ints, to_single
 from mixdist.engine.backend import IN_MEMORY, Backend
 from mixdist.table.alignment import by_row
 from mixdist.table.cells import Cells
@@ -109,6 +110,14 @@ class Table:
         """The cache of `memoized` functions. It keeps nothing unless the table is `sharing`."""
         return self._shared[0] if self._shared else {}
 
+    @cached_property
+    def design_effect(self) -> float:
+        """Kish's design effect for the whole table: its rows over their effective number."""
+        if not self.weights.is_weighted:
+            return 1.0
+        rows, weight, squares = self.backend.total(_weight_sums, (self.cells, self.weights))
+        return float(to_single(rows * squares / weight**2))
+
     def column_weight(self, name: Hashable) -> float:
         """The weight of one column in a distance."""
         return self.column_weights.get(name, 1.0)
@@ -136,3 +145,8 @@ class Table:
     def without(self, reasons: Mapping[Hashable, str], *notes: str) -> "Table":
         """The same table with more columns left out, and notes that say so."""
         return replace(self, schema=self.schema.without(reasons), notes=(*self.notes, *notes))
+
+
+def _weight_sums(_: Cells, weights: RowWeights) -> Floats:
+    squares = weights.total * weights.sampling()
+    return np.array([weights.freq.sum(), weights.total.sum(), squares.sum()])

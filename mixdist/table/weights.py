@@ -53,11 +53,6 @@ class RowWeights:
         """Kish's (1965) effective sample size: how many equal rows would be as precise."""
         return float(1 / ((self.total / self.total.sum()) ** 2 / self.freq).sum())
 
-    @cached_property
-    def design_effect(self) -> float:
-        """Kish's design effect: the number of rows over the effective number."""
-        return float(self.freq.sum() / self.effective_rows) if self.is_weighted else 1.0
-
     def sampling(self, rows: Ints | Bools | slice = slice(None)) -> Floats:
         """The sampling weights of these rows, without their frequency weights."""
         return divide(self.total[rows], self.freq[rows])

@@ -33,13 +33,15 @@ def crossed(rows):
 
 def by_side(k, calls, problem):
     calls.append("alternative")
-    return Clustering(problem.encoded.codes[0] % k, alternatives=(Clustering(np.zeros(1)),))
+    return Clustering(
+        problem.encoded.codes[0] % k, alternatives=partial(list, [Clustering(np.zeros(1))])
+    )
 
 
 def on_all_rows(k, begun, calls, problem):
     calls.append(k)
     found = lca(problem, k, np.random.default_rng(0))
-    return replace(found, findings=begun.findings, alternatives=begun.alternatives)
+    return replace(found, findings=begun.findings)
 
 
 @pytest.fixture
@@ -52,7 +54,7 @@ def calls():
         sample = problem.sample(SAMPLE, rng)
         found = replace(lca(sample, k, rng), problem=sample, findings=(("Found", FINDING),))
         other = Clustering(found.labels, carry_on=partial(by_side, k, made), columns=("side",))
-        found = replace(found, alternatives=(other,) * (k == 3))
+        found = replace(found, alternatives=partial(list, [other] * (k == 3)))
         if sample is problem:
             return found
         return replace(found, carry_on=partial(on_all_rows, k, found, made))

@@ -46,8 +46,8 @@ def outputs(result, new, skipped=RESAMPLING, path=""):
                 found = str(refusal)
             if isinstance(found, RESULTS):
                 yield from outputs(found, new, skipped, f"{key}.")
-            elif isinstance(found, dict) and any(isinstance(v, RESULTS) for v in found.values()):
-                for label, each in found.items():
+            elif any(isinstance(each, RESULTS) for each in (parts(found) or {}).values()):
+                for label, each in parts(found).items():
                     yield from outputs(each, new, skipped, f"{key}{label}.")
             else:
                 yield key, found.compute() if hasattr(found, "dask") else found

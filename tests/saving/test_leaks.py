@@ -104,7 +104,8 @@ def test_of_salaries_only_the_range_and_the_medians_are_stored(
     salaries[earners:] = 0
     table = planted(150, numeric=0).assign(salary=salaries)
     result = md.fit(table, k=3, algorithm=algorithm, freq_weights=[copies] * 150)
-    listed = {salaries.min(), salaries.max(), *result.centers["salary"]}
+    centers = pd.concat([each.centers for each in (result, *result.alternatives)])
+    listed = {salaries.min(), salaries.max(), *centers["salary"]}
     assert {salaries.min()} <= set(stored(salaries, contents(result))) <= listed
 
 
@@ -118,7 +119,8 @@ def test_a_pickled_estimator_holds_no_table_and_still_predicts(algorithm):
     assert b"a private remark" not in whole
     values = table["x0"].dropna().to_numpy()
     scaled = (values - values.min()) / np.ptp(values)
-    assert len(stored(values, whole)) <= 5  # the range, and three centers
+    groupings = 1 + len(clusterer.result_.alternatives)
+    assert len(stored(values, whole)) <= 2 + 3 * groupings  # the range, and their centers
     assert len(stored(scaled, whole)) <= 5
     restored = pickle.loads(whole)[0]
     assert_array_equal(restored.predict(table), clusterer.labels_)

@@ -1,5 +1,7 @@
 """Rows and columns that take no part, and tables whose columns nothing links."""
 
+import re
+
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -78,7 +80,7 @@ def test_the_gaps_of_a_constant_column_drop_no_row():
 
     assert_series_equal(result.labels, md.fit(planted(300), k=3).labels)
     assert_series_equal(result.predict(table), result.labels)
-    assert "Rows:       300 " in str(result.summary())
+    assert re.search(r"Rows: +300 ", str(result.summary()))
     assert len(md.dist(table, missing="drop").index) == 300
 
 
@@ -90,7 +92,7 @@ def test_a_column_that_dropping_makes_constant_drops_new_rows_too():
     assert_series_equal(result.labels.dropna(), md.fit(table.dropna(), k=3).labels)
     with pytest.warns(md.MixdistWarning, match="'no' in column 'smoker'"):
         assert_series_equal(result.predict(table), result.labels)
-    assert "Rows:       100 " in str(result.summary())
+    assert re.search(r"Rows: +100 ", str(result.summary()))
 
 
 def two_forms():

@@ -29,19 +29,28 @@ from mixdist.table.schema import Column
 from mixdist.table.table import Table
 
 # Jeffreys' prior. The floor keeps classes from forming on where columns are nearly collinear.
-_SETTINGS = Settings(0.5, POOLING, relevance=True, direct_effects=True, is_robust=True, floor=0.04)
+# With more pooling than this, a wide cluster would be split. But the starts are ranked under the
+# usual POOLING, or classes that differ only in spread would win too often.
+_SETTINGS = Settings(0.5, 0.25, relevance=True, direct_effects=True, is_robust=True, floor=0.04)
 _ROUGH, _ROUGH_ITERATIONS = 1e-4, 11  # a tolerance for each row, and a length, to rank the starts
 _FINE, _MOST_ITERATIONS = 1e-5, 500
 # The weight of a grouping's breadth in its rank, and the breadth in nats that counts as little.
 _BREADTH, _NARROW = 0.4, 0.1
+_CODE = 0.005  # of the rows; fewer at one far value count as outliers, and get no class
 _DIFFERENT, _MOST_ALTERNATIVES = 0.5, 3  # groupings are different below this adjusted Rand index
 
 
 def _numeric_encoder(table: Table, column: Column) -> AsinhEncoder | None:
-    """The transform of a numeric column. One of few values, or mostly one, is left to be binned."""
+    """The transform of a numeric column, or None for one that no density suits, which is binned.
+
+    Such a column has few values, or mostly one, or a repeated code such as 9999 far from the rest.
+    """
     values, counts = table.sketch(column.name)
-    is_continuous = len(values) > DEFAULT_BINS and counts.max() <= counts.sum() / 2
-    return AsinhEncoder.likeliest(column, values, counts) if is_continuous else None
+    if len(values) <= DEFAULT_BINS or counts.max() > counts.sum() / 2:
+        return None
+    is_far = np.diff(values)[[0, -1]] > values[-2] - values[1]
+    is_repeated = counts[[0, -1]] > max(_CODE * counts.sum(), 2 * np.median(counts))
+    return None if (is_far & is_repeated).any() else AsinhEncoder.likeliest(column, values, counts)
 
 
 @register_algorithm(
@@ -105,6 +114,7 @@ class _Sample:
 
     def __init__(self, problem: Problem) -> None:
         self.mixture, self._projections = Mixture(problem, _SETTINGS), Projections(problem)
+        self._rough = Mixture(problem, replace(_SETTINGS, pooling=POOLING))
 
     def explore(self, k: int, first: int, stop: int | None) -> list[_Grouping]:
         """A short run from each of the starts from `first` to `stop`, best first."""
@@ -117,7 +127,7 @@ class _Sample:
 
     def first_run(self, labels: Ints, k: int) -> EMRun:
         """A short run of EM. If selection would empty a class, it starts from all the columns."""
-        mixture = self.mixture
+        mixture = self._rough
         run = EMRun.at(mixture, from_labels(mixture, labels, k))
         if not run.is_full:
             run = EMRun.at(mixture, from_labels(mixture, labels, k, selects=False))

@@ -71,10 +71,11 @@ class Mixture:
         self.problem, self.settings = problem, settings
         rows, table = problem.encoded, problem.table
         weights = np.array([table.column_weight(e.column.name) for e in problem.encoder.stacked])
-        # In the default model, as in a distance, only the ratios of column weights matter.
-        self.column_weights = weights / weights.mean() if settings.is_robust else weights
+        if settings.is_robust:  # only their ratios matter, and uneven ones count as fewer columns
+            weights *= weights.sum() / (weights**2).sum()
+        self.column_weights = weights
         self.independence = Structure.independent(rows.n_levels, len(rows.values))
-        self.design_effect = table.weights.design_effect
+        self.design_effect = table.design_effect
         # BIC's penalty for one parameter, on the scale of the log-likelihood.
         effective = max(problem.weights.sum() / self.design_effect, 2)
         self.penalty = float(self.design_effect * np.log(effective) / 2)
@@ -134,7 +135,7 @@ class Mixture:
         prior = _PRIOR_ROWS if self.settings.smoothing else _TRACE**0.5
         own = (within + prior * pooled) / (present + prior) + self.floors[:, None]
         pooled, pooling = pooled + self.floors[:, None], self.settings.pooling
-        # A geometric mean lets a wide class stay wide, but needs the floor to keep classes off ties.
+        # A geometric mean lets a wide class stay wide, but needs a floor to keep classes off ties.
         variances = own + pooling * (pooled - own)
         if self.settings.is_robust:
             variances = own * (pooled / own) ** pooling
@@ -161,7 +162,8 @@ class Mixture:
         floor, rounding = self.settings.floor, bool(self.settings.smoothing) / 12
         encoders = self.problem.encoder.numeric  # the bulk of a transformed one has variance 1
         bulks = [each.variance if each.is_linear else 1 for each in encoders]
-        return floor * np.array(bulks) + rounding * np.array([each.step for each in encoders]) ** 2
+        steps = np.array([each.step for each in encoders])
+        return np.asarray(floor * np.array(bulks) + rounding * steps**2)
 
     def _level_shares(self, structure: Structure, counts: Floats) -> Floats:
         """The probabilities of the levels, given the parent's level and perhaps the class."""

@@ -1,19 +1,19 @@
 """Turn a run of EM into a clustering, and say what the model found."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mixdist.algorithms.mixture.em import EMRun
-from mixdist.algorithms.mixture.model import Mixture, MixtureParameters, Settings
 from mixdist.algorithms.mixture.estimates import class_table, probabilities
+from mixdist.algorithms.mixture.model import Mixture, MixtureParameters, Settings
 from mixdist.algorithms.mixture.precision import error_method, standard_errors
 from mixdist.algorithms.mixture.structure import Structure
+from mixdist.encoding.encoder import Encoder
 from mixdist.engine.partition import Partition
 from mixdist.engine.rows import Rows
-from mixdist.encoding.encoder import Encoder
 from mixdist.errors import counted, listing
 from mixdist.fitting.algorithm import Clustering, Deferred, DeferredByRow
 
@@ -78,7 +78,7 @@ def _named(structure: Structure, encoder: Encoder) -> tuple[pd.Series, pd.DataFr
     names = pd.Index(encoder.names, name="column", tupleize_cols=False)
     pairs = places[np.array(structure.effects, dtype=int).reshape(-1, 2)]
     parents, children = pairs[np.lexsort(pairs.T)].T
-    effects = pd.DataFrame({"parent": names[parents], "child": names[children]})
+    effects = pd.DataFrame({"parent": names[parents], "child": names[children]}, dtype=object)
     return pd.Series(structure.relevant[places.argsort()], names, name="relevant"), effects
 
 

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from mixdist.algorithms.mixture.em import EMRun
-from mixdist.algorithms.mixture.model import Mixture
 from mixdist.algorithms.mixture.estimates import labelled, untransformed
+from mixdist.algorithms.mixture.model import Mixture
 from mixdist.arrays import Bools, Floats, blocks, divide
 from mixdist.engine.expectation import responsibilities
 from mixdist.engine.rows import Rows

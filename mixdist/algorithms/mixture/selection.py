@@ -22,7 +22,7 @@ from mixdist.workers import Workers
 
 _MOST_LEVELS = 2000  # in all the columns that may have direct effects, since each two are counted
 _CANDIDATES = 3  # the parents that are tried for a categorical column
-_LEAST_EXPLAINED = 0.15  # of the child's entropy. In a large table, BIC alone would link every pair
+_LEAST_EXPLAINED = 0.1  # of the child's entropy. In a large table, BIC alone would link every pair
 
 
 def estimate(mixture: Mixture, memberships: Floats, *, selects: bool = True) -> MixtureParameters:
@@ -33,8 +33,8 @@ def estimate(mixture: Mixture, memberships: Floats, *, selects: bool = True) -> 
     variances = regressions.variances
     if selects:
         pairing, gains = _choose_parents(mixture, memberships)
-        *effects, variances = regressions.choose()
-        structure = Structure(structure.relevant, pairing, *effects)
+        parents, slopes, noise, order, variances = regressions.choose()
+        structure = Structure(structure.relevant, pairing, parents, slopes, noise, order)
     variances = np.repeat(variances[:, None], k, axis=1)
     rough = MixtureParameters(structure, np.ones(k), np.zeros(0), regressions.means, variances)
     moments = residual_moments(rows, memberships, mixture.normals(rough))
