@@ -18,6 +18,7 @@ from mixdist.engine.rows import Rows
 from mixdist.fitting.fit import Fit
 from mixdist.stats.entropy import x_log_x
 from mixdist.stats.sample_sizes import RESAMPLED_ROWS
+from mixdist.workers import one_blas_thread
 
 _NODES = np.linspace(-1, 1, 24)
 _ITERATIONS = 30  # enough, as the first principal component is a close start
@@ -26,6 +27,7 @@ _ITERATIONS = 30  # enough, as the first principal component is a close start
 _LUMPY = 0.04
 
 
+@one_blas_thread
 def is_continuum(fit: Fit) -> bool:
     """True if a trait with one mode has a BIC at least as good as the classes', on a sample."""
     found = fit.clustering

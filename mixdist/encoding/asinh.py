@@ -32,10 +32,10 @@ class AsinhEncoder(NumericEncoder):
 
     @classmethod
     def likeliest(cls, column: Column, values: Floats, counts: Floats) -> "AsinhEncoder":
-        """The transform under which a distribution is most like a few normals side by side.
+        """The transform that makes a distribution most like one normal, and a few side by side.
 
-        Allowing for several keeps a distant cluster from passing for skew. A skewed transform must
-        also suit one normal better, or it would stretch a tight cluster at the cost of the others.
+        A skewed one counts by the lesser of those two gains over the symmetric one. Otherwise a
+        distant cluster would pass for skew, or a tight one be stretched at the cost of the others.
         """
         ranks = (counts.cumsum() - counts / 2) / counts.sum()
         places = np.interp((np.arange(_POINTS) + 0.5) / _POINTS, ranks, np.arange(len(values)))
@@ -57,9 +57,8 @@ class AsinhEncoder(NumericEncoder):
             ratios = ((points - lows[:, None]) / spans[:, None]).clip(-1e100, 1e100)
         scores = np.arcsinh(ratios)
         jacobians = np.log(np.hypot(1, ratios)).mean(axis=1) + np.log(spans / spans[0])
-        as_one = (jacobians + np.log(scores.var(axis=1)) / 2).round(9)
-        losses = (jacobians - _fit_of_normals(scores)).round(9)
-        best = int(np.where(as_one <= as_one[0], losses, np.inf).argmin())
+        fits = np.array([_fit_of_normals(scores), -np.log(scores.var(axis=1)) / 2]) - jacobians
+        best = int((fits - fits[:, :1]).min(axis=0).round(9).argmax())
         unit = float(scores[best].clip(*scores[best, [_TAIL, -_TAIL - 1]]).std())
         encoder, encoded = cls(column, lows[best], spans[best], unit=unit), np.empty(len(values))
         encoder.encode(values, encoded)

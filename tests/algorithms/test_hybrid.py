@@ -7,11 +7,10 @@ from sklearn.metrics import adjusted_rand_score
 
 import mixdist as md
 from benchmarks.awkward import AWKWARD, clear
-from benchmarks.harder import HARDER, blobs, likert
+from benchmarks.harder import HARDER, REDRAWN, across_a_factor, blobs, likert
 from tests.algorithms.tables import counts_for, planted, weights_for
 
 OBVIOUS = AWKWARD | HARDER
-KNOWN_LIMIT = "small clusters with correlation"
 
 
 def ari(truth, result):
@@ -24,7 +23,7 @@ def assert_identical(result, other):
     assert result.objective == other.objective
 
 
-@pytest.mark.parametrize("name", [name for name in OBVIOUS if name != KNOWN_LIMIT])
+@pytest.mark.parametrize("name", OBVIOUS)
 def test_obvious_clusters_are_found(name):
     table, truth = OBVIOUS[name](np.random.default_rng(0))
     assert ari(truth, md.fit(table, k=len(set(truth)))) >= 0.8
@@ -35,12 +34,72 @@ def test_copied_questions_do_not_hide_small_clusters():
     assert ari(truth, md.fit(table, k=4)) > 0.9
 
 
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("name", REDRAWN)
+def test_a_common_factor_tiny_clusters_and_repeated_noise_do_not_mislead(name, seed):
+    table, truth = REDRAWN[name](np.random.default_rng(seed))
+    assert ari(truth, md.fit(table, k=None if "factor" in name else 3)) >= 0.9
+
+
+def test_missing_values_do_not_hide_clusters_across_a_factor():
+    rng = np.random.default_rng(0)
+    table, truth = across_a_factor(rng)
+    assert ari(truth, md.fit(table.mask(rng.random(table.shape) < 0.1))) >= 0.9
+
+
+@pytest.mark.parametrize("share", [0.2, 0.45])
+def test_a_spike_in_a_noise_column_gets_no_cluster(share):
+    rng = np.random.default_rng(0)
+    table, _ = clear(rng, categorical=4, numeric=2)
+    spending = rng.lognormal(size=1000) * (rng.random(1000) > share)
+    assert md.fit(table.assign(spending=spending), k=[3, 4, 6]).k == 3
+
+
+def two_groupings(rows):
+    """Five columns show one grouping, and three others an unrelated one."""
+    rng = np.random.default_rng(0)
+    one, first = clear(rng, rows, 2, categorical=5, numeric=0, purity=0.85)
+    other, second = blobs(rng, rows, 2, columns=3, apart=5)
+    return one.join(other), first, second
+
+
+@pytest.mark.parametrize("rows", [400, 6000])
+def test_a_second_grouping_is_the_first_alternative(rows):
+    table, *truths = two_groupings(rows)
+    result = md.fit(table, k=2)
+    both = result, result.alternatives[0]
+    scores = np.array([[ari(truth, each) for truth in truths] for each in both])
+    assert sorted(scores.argmax(axis=1)) == [0, 1]
+    assert scores.max(axis=1).min() > 0.85
+    named = "'c" if scores[1].argmax() == 0 else "'x"
+    assert f"Alternative 0:  by {named}" in str(result.summary())
+    pd.testing.assert_series_equal(both[1].predict(table), both[1].labels)
+
+
+def test_one_clear_grouping_has_no_alternative():
+    table, _ = clear(np.random.default_rng(0), 500, 2)
+    assert md.fit(table, k=2).alternatives == []
+
+
+def test_the_seed_matters_only_through_the_sample():
+    table = planted(300, gaps=0.1)
+    assert_identical(md.fit(table, k=4, seed=1), md.fit(table, k=4, seed=2))
+
+
+def test_a_large_table_keeps_the_fit_that_was_scored():
+    table, _ = clear(np.random.default_rng(0), 9000)
+    result = md.fit(table, k=[2, 3, 4])
+    assert_identical(result, md.fit(table, k=3))
+    assert result.criteria["sampled_rows"].tolist() == [4000] * 3
+
+
 PATHS = {
-    "classes hold": lambda rng: clear(rng, 300),
-    "classes fail": lambda rng: likert(rng, 300, style=1),
-    "on ranks": AWKWARD["skewed numbers"],
+    "independent columns": lambda rng: clear(rng, 300),
+    "dependent levels": lambda rng: likert(rng, 300, style=1),
+    "dependent numbers": lambda rng: across_a_factor(rng, 300),
+    "skewed numbers": AWKWARD["skewed numbers"],
     "searched on a sample": lambda rng: clear(rng, 6000),
-    "classes fail on a sample": lambda rng: likert(rng, 6000, style=1),
+    "dependent levels on a sample": lambda rng: likert(rng, 6000, style=1),
 }
 
 
@@ -51,10 +110,9 @@ def table(request):
     return rows.mask(rng.random(rows.shape) < 0.02)
 
 
-def test_the_classes_are_followed_only_where_they_hold(table, request):
+def test_each_row_is_in_its_most_probable_class(table):
     result = md.fit(table, k=3)
     assert result.algorithm == "hybrid"
-    assert result.details["latent_classes_hold"] == ("fail" not in request.node.name)
     np.testing.assert_array_equal(result.details["probabilities"].idxmax(axis=1), result.labels)
     pd.testing.assert_series_equal(result.predict(table[table.columns[::-1]]), result.labels)
 

@@ -29,7 +29,7 @@ def joint_densities(table, classes):
         if column.dtype == "category":
             joint[known] *= own.loc[values].to_numpy()
         else:
-            joint[known] *= norm.pdf(values[:, None], own.loc["mean"], own.loc["sd"])
+            joint[known] *= norm.pdf(values[:, None], own.loc["mean"], own.loc["model_sd"])
     return joint
 
 
@@ -43,7 +43,7 @@ def maximized(table, shared):
             lines |= {(name, level): part[values == level].sum(axis=0) for level in set(values)}
         else:
             lines[name, "mean"] = mean = values @ part
-            lines[name, "sd"] = np.sqrt((part * (values[:, None] - mean) ** 2).sum(axis=0))
+            lines[name, "model_sd"] = np.sqrt((part * (values[:, None] - mean) ** 2).sum(axis=0))
     return pd.DataFrame(lines).T
 
 
@@ -108,7 +108,7 @@ def test_parameters_are_counted_by_levels_whatever_their_codes():
 def test_a_wholly_pooled_variance_is_one_parameter():
     details = fit(planted(80, 0, 0, 2), 3, options={"pooling": 1}).details
     assert details["parameters"] == 2 + 2 * (3 + 1)
-    assert details["classes"].loc[("x0", "sd")].nunique() == 1
+    assert details["classes"].loc[("x0", "model_sd")].nunique() == 1
 
 
 @pytest.mark.parametrize("ordered", [True, False])
@@ -131,7 +131,7 @@ def test_a_heap_of_ties_in_a_noise_column_does_not_capture_a_class(column):
     sizes = rng.exponential(size=500) if column == "zero-inflated" else 1
     result = fit(table.assign(noise=sizes * (rng.random(500) < 0.3)), 3)
     assert adjusted_rand_score(truth, result.labels) > 0.9
-    assert result.details["classes"].loc[("noise", "sd")].min() > 0.1
+    assert result.details["classes"].loc[("noise", "model_sd")].min() > 0.1
 
 
 def test_twelve_classes_are_found():

@@ -70,8 +70,10 @@ def test_evidence_is_the_bits_saved_by_coding_the_rows_one_by_one():
 
 @pytest.mark.parametrize("k", [2, 5, 8])
 @pytest.mark.parametrize("make", [clear, harder.blobs, harder.likert])
-def test_the_planted_k_is_found(make, k):
-    result = md.fit(make(np.random.default_rng(k), 500, k)[0])
+@pytest.mark.parametrize(("criterion", "rows"), [("evidence", 500), ("icl", 1000)])
+def test_the_planted_k_is_found(make, k, criterion, rows):
+    # ICL needs more rows to pay for the 390 parameters of eight classes of Likert items.
+    result = md.fit(make(np.random.default_rng(k), rows, k)[0], criterion=criterion)
     assert result.k == k
     assert not no_cluster_notes(result)
 
@@ -83,8 +85,9 @@ def test_the_shape_of_numeric_clusters_does_not_mislead(name):
 
 
 @pytest.mark.parametrize("rows", [500, 50_000])
-def test_k_does_not_drift_with_rows_when_columns_depend_within_clusters(rows):
-    assert md.fit(harder.likert(np.random.default_rng(0), rows, style=0.5)[0]).k == 3
+def test_evidence_does_not_drift_with_rows_when_columns_depend_within_clusters(rows):
+    table, _ = harder.likert(np.random.default_rng(0), rows, style=0.5)
+    assert md.fit(table, criterion="evidence").k == 3
 
 
 def no_cluster_notes(result):

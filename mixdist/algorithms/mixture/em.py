@@ -60,9 +60,10 @@ def run_em(
     while run.passes < stop:
         last, parameters = run, mixture.m_step(run.parameters, run.statistics)
         run = EMRun.at(mixture, parameters, last.passes + 1)
-        gain = last.objective - run.objective
-        # Under the floor and the cap, a step need not gain, and the run could then go in circles.
-        is_settled = (gain if mixture.settings.is_robust else abs(gain)) <= least_gain
+        # Under the floor and the cap a step need not gain, and the run could go in circles.
+        if mixture.settings.is_robust and run.objective > last.objective:
+            run = replace(last, passes=run.passes)
+        is_settled = abs(last.objective - run.objective) <= least_gain
         if revises and (is_settled or last.passes in _REVISIONS):
             parameters = estimate(mixture, mixture.memberships(last.parameters))
             revised = EMRun.at(mixture, parameters, run.passes)

@@ -27,11 +27,13 @@ from mixdist.stats.entropy import x_log_x
 from mixdist.stats.sample_sizes import HYBRID_START_ROWS
 from mixdist.table.schema import Column
 from mixdist.table.table import Table
+from mixdist.workers import one_blas_thread
 
 # Jeffreys' prior. The floor keeps classes from forming on where columns are nearly collinear.
 # With more pooling than this, a wide cluster would be split. But the starts are ranked under the
 # usual POOLING, or classes that differ only in spread would win too often.
 _SETTINGS = Settings(0.5, 0.25, relevance=True, direct_effects=True, is_robust=True, floor=0.04)
+_ALL_STARTS = 10  # from this n_init on, which is the default, every start is taken
 _ROUGH, _ROUGH_ITERATIONS = 1e-4, 11  # a tolerance for each row, and a length, to rank the starts
 _FINE, _MOST_ITERATIONS = 1e-5, 500
 # The weight of a grouping's breadth in its rank, and the breadth in nats that counts as little.
@@ -68,20 +70,20 @@ def hybrid(problem: Problem, k: int, rng: np.random.Generator, search: bool = Tr
     """The model of `lca` with relevant columns, direct effects and outliers, fitted by EM.
 
     BIC decides which columns depend on the class, and which on other columns too. Numeric columns
-    are transformed towards normality. EM starts from up to `n_init` partitions of the rows'
-    coordinates under the measure, which involve no chance. The runs are ranked by fit and by how
-    many columns show the grouping, and others that differ from the best are its alternatives. The
-    search uses a sample of 4,000 distinct rows, or 20k if that is more, and the last iterations use
-    all. The objective is minus the log-likelihood. `search=False` takes the first start alone, and
-    few iterations.
+    are transformed towards normality. EM starts from up to 15 partitions of the rows' coordinates
+    under the measure, which involve no chance; an `n_init` under 10 takes only that many. The runs
+    are ranked by fit and by how many columns show the grouping, and others that differ from the
+    best are its alternatives. The search uses a sample of 4,000 distinct rows, or 20k if that is
+    more, and the last iterations use all. The objective is minus the log-likelihood. `search=False`
+    takes the first start alone, and few iterations.
     """
     check_flag("search", search)
     assert problem.measure is not None
     problem.measure.require_split("hybrid")
     sample = _sample(problem, max(HYBRID_START_ROWS, 20 * k), int(rng.integers(2**62)))
     count = problem.n_init if search and k > 1 else 1
-    require_time_for_starts(sample.mixture.problem, k, min(count, 10))
-    best, *others = sample.explore(k, 0, count)
+    require_time_for_starts(sample.mixture.problem, k, min(count, _ALL_STARTS))
+    best, *others = sample.explore(k, count if count < _ALL_STARTS else None)
     best = sample.converged(best) if search else best
     alternatives = partial(_alternatives, sample, best, others, problem) if others else tuple
     found = sample.clustering(best, problem)
@@ -116,11 +118,11 @@ class _Sample:
         self.mixture, self._projections = Mixture(problem, _SETTINGS), Projections(problem)
         self._rough = Mixture(problem, replace(_SETTINGS, pooling=POOLING))
 
-    def explore(self, k: int, first: int, stop: int | None) -> list[_Grouping]:
-        """A short run from each of the starts from `first` to `stop`, best first."""
-        problem, starts = self.mixture.problem, [*islice(self._projections.starts(k), first, stop)]
-        if not starts and not first:  # the measure may see fewer than k different rows
-            starts = [np.arange(len(problem)) % k]
+    @one_blas_thread
+    def explore(self, k: int, count: int | None) -> list[_Grouping]:
+        """A short run from each of the first `count` starts, or from all, best first."""
+        problem, starts = self.mixture.problem, [*islice(self._projections.starts(k), count)]
+        starts = starts or [np.arange(len(problem)) % k]  # the measure sees too few different rows
         steps = problem.workers.watch(starts, len(starts), f"Starts for k = {k}")
         found = [self.grouping(self.first_run(labels, k)) for labels in steps]
         return sorted(found, key=_Grouping.rank, reverse=True)
@@ -133,6 +135,7 @@ class _Sample:
             run = EMRun.at(mixture, from_labels(mixture, labels, k, selects=False))
         return run_em(mixture, run, _ROUGH, _ROUGH_ITERATIONS, revises=True)
 
+    @one_blas_thread
     def converged(self, rough: _Grouping) -> _Grouping:
         """The grouping that a short run leads to."""
         return self.grouping(run_em(self.mixture, rough.run, _FINE, _MOST_ITERATIONS, revises=True))
@@ -190,8 +193,7 @@ def _alternatives(
         tables = (contingency_table(other.labels, each.labels, weights, k, k) for each in kept)
         return other.run.is_full and all(adjusted_rand(table) < _DIFFERENT for table in tables)
 
-    others = others + sample.explore(k, 1 + len(others), None)
-    for rough in sorted(others, key=_Grouping.rank, reverse=True):
+    for rough in others:
         if len(kept) <= _MOST_ALTERNATIVES and is_new(rough):
             other = sample.converged(rough)
             if is_new(other) and other.run.objective < one_class:

@@ -20,6 +20,7 @@ from mixdist.engine.rows import Rows
 from mixdist.fitting.fit import Fit
 from mixdist.fitting.problem import Problem
 from mixdist.memo import memoized
+from mixdist.workers import one_blas_thread
 
 # Every `details` and `save` pays for the errors, so they get about a second at most.
 _MOST_SUMS = 800
@@ -46,6 +47,7 @@ def error_method(mixture: Mixture, run: EMRun, _: Fit) -> str:
 
 
 @memoized
+@one_blas_thread
 def _errors(problem: Problem, mixture: Mixture, run: EMRun) -> tuple[Floats, str]:
     """The errors (1 + n_slots + p_num, k) of the shares, slots and means, and the method."""
     rows, structure, k = problem.encoded, run.parameters.structure, len(run.statistics.sizes)

@@ -18,13 +18,14 @@ from mixdist.engine.rows import Rows
 from mixdist.fitting.problem import Problem
 from mixdist.memo import memoized
 from mixdist.stats.entropy import x_log_x
-from mixdist.workers import Workers
+from mixdist.workers import Workers, one_blas_thread
 
 _MOST_LEVELS = 2000  # in all the columns that may have direct effects, since each two are counted
 _CANDIDATES = 3  # the parents that are tried for a categorical column
 _LEAST_EXPLAINED = 0.1  # of the child's entropy. In a large table, BIC alone would link every pair
 
 
+@one_blas_thread
 def estimate(mixture: Mixture, memberships: Floats, *, selects: bool = True) -> MixtureParameters:
     """The structure and the parameters, if the rows at hand have these weights (n, k) by class."""
     rows, settings, k = mixture.problem.encoded, mixture.settings, memberships.shape[1]
