@@ -21,7 +21,7 @@ highlight_language = "text"
 myst_heading_anchors = 3
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
-napoleon_use_ivar = True
+napoleon_custom_sections = [("Attributes", "params_style")]  # so that names can share an entry
 napoleon_use_param = napoleon_use_rtype = False
 
 html_theme = "furo"
