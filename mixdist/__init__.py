@@ -6,6 +6,7 @@ from mixdist.api import compare, dist, fit, learn
 from mixdist.consistency import label_order_consistency
 from mixdist.errors import MixdistError, MixdistWarning
 from mixdist.fitting.algorithm import Clustering, register_algorithm
+from mixdist.fitting.likelihood import Likelihood
 from mixdist.fitting.problem import Problem
 from mixdist.measures.counts import ColumnCounts, Pairs, TableCounts
 from mixdist.measures.definition import Learnt, Ratio, register_measure
@@ -25,6 +26,7 @@ __all__ = [
     "Dissimilarity",
     "LearnedMeasure",
     "Learnt",
+    "Likelihood",
     "MixdistError",
     "MixdistWarning",
     "Pairs",

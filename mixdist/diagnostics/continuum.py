@@ -25,6 +25,9 @@ _ITERATIONS = 30  # enough, as the first principal component is a close start
 # What a free density must gain for each row to show clusters along the trait. On simulated tables
 # it gained at most 0.03 from a smooth trait, and 0.06 or more from clusters.
 _LUMPY = 0.04
+# Steep items let a flat trait mimic two camps. So there is no continuum if the middle third of the
+# scores' range has under this share of the rows in each outer third.
+_VALLEY = 0.55
 
 
 @one_blas_thread
@@ -34,12 +37,17 @@ def is_continuum(fit: Fit) -> bool:
     if not isinstance(found, MixtureClustering) or fit.problem.encoded.width < 2:
         return False
     sample = fit.problem.sample(RESAMPLED_ROWS, np.random.default_rng(fit.seed))
+    memberships = _first_memberships(sample.encoded, sample.weights)
+    low, middle, high = memberships.sum(axis=0).reshape(3, -1).sum(axis=1)
+    if middle < _VALLEY * min(low, high):
+        return False
     classes = Mixture(sample, found.settings)
     fitted = run_em(classes, EMRun.at(classes, found.parameters), 1e-4, 5)
     rival = classes.penalty * classes.n_parameters(fitted.parameters)
     rival -= fitted.statistics.log_likelihood
 
-    trait = _Trait(Mixture(sample, replace(found.settings, relevance=False, direct_effects=False)))
+    independent = replace(found.settings, relevance=False, direct_effects=False)
+    trait = _Trait(Mixture(sample, independent), memberships)
     statistics = trait.fit(_ITERATIONS)
     gains, penalties = trait.gains(statistics), classes.penalty * trait.n_slopes
     # A column whose slopes do not pay their penalty is taken as irrelevant, as for the classes.
@@ -54,10 +62,10 @@ def is_continuum(fit: Fit) -> bool:
 class _Trait:
     """The model of one trait, whose density is a truncated normal and so may be flat or skewed."""
 
-    def __init__(self, mixture: Mixture) -> None:
+    def __init__(self, mixture: Mixture, memberships: Floats) -> None:
         self.mixture, rows = mixture, mixture.problem.encoded
         self.n_slopes = np.append(rows.n_levels - 1, np.ones(len(rows.values)))
-        self.parameters = estimate(mixture, _first_memberships(rows, mixture.problem.weights))
+        self.parameters = estimate(mixture, memberships)
         counts = rows.sum_by_column(np.ones((rows.slots[-1], len(_NODES))))[rows.column_of_slot]
         self._shares, self._shape = 1 / counts, np.zeros(2)  # with no slopes, and flat
 

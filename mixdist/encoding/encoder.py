@@ -65,11 +65,11 @@ class Encoder:
         notes = []
         binned = [e.column.name for e in self.columns if isinstance(e, BinEncoder) and e.merges]
         if binned:
-            notes.append(f"Binned by rank, as the method compares levels: {listing(binned)}.")
+            notes.append(f"Binned by rank, and used as ordered levels: {listing(binned)}.")
         if names := [each.column.name for each in self.numeric if not each.is_linear]:
             notes.append(
                 f"Transformed by asinh, to limit skew and outliers: {listing(names)}. "
-                "Their centers are medians, and the diagnostics use them in bins."
+                "Such a column's center is its median, and the diagnostics use it in bins."
             )
         if names := [each.column.name for each in self.numeric if each.is_flattened]:
             notes.append(

@@ -79,7 +79,7 @@ def cbdm(table: TableCounts, context: str = "rr", sigma: float = 0.5) -> Learnt:
     Association is measured by symmetric uncertainty, a normalized mutual information.
     `context="rr"` takes columns from the most associated down (the earlier wins a tie), skipping
     any that is at least as associated with one already taken. `"m"` takes those whose association
-    is at least `sigma` times the mean. With no association at all, T(a, b) is |p(a) - p(b)|.
+    is at least `sigma` times the mean. With no association at all, T(a, b) is `|p(a) - p(b)|`.
     """
     check_choice("context", context, ["rr", "m"])
     check_share("sigma", sigma)

@@ -90,7 +90,7 @@ def test_a_large_table_keeps_the_fit_that_was_scored():
     table, _ = clear(np.random.default_rng(0), 9000)
     result = md.fit(table, k=[2, 3, 4])
     assert_identical(result, md.fit(table, k=3))
-    assert result.criteria["sampled_rows"].tolist() == [4000] * 3
+    assert result.criteria["sampled_rows"].between(3800, 4000).all()  # some are drawn twice
 
 
 PATHS = {

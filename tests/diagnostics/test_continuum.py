@@ -36,6 +36,7 @@ CLUSTERED = {
     "two classes": lambda rng: clear(rng, 300, 2, numeric=0),
     "two classes of Likert items": lambda rng: likert(rng, 300, 2),
     "two classes of yes or no": lambda rng: symptoms(rng, 300, 2, each=4),
+    "two parties": lambda _: (md.datasets.load("voting"), None),
     "three classes": lambda rng: clear(rng, 60),
     "across a common factor": across_a_factor,
     "four clusters in a line": in_a_line,

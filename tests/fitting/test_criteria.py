@@ -74,6 +74,13 @@ def test_the_criteria_are_those_of_polca(name, k):
     assert {"net_evidence", "evidence_shuffled", "silhouette", "objective"} < {*result.criteria}
 
 
+@pytest.mark.parametrize(("name", "k"), [("carcinoma", 3), ("values", 2)])
+def test_the_default_prior_leaves_bic_within_one_of_maximum_likelihood(name, k):
+    result = md.fit(published(name), algorithm="lca")
+    assert result.k == k
+    assert_allclose(result.criteria.loc[1:4, "bic"][:3], np.array(POLCA[name])[:3, 3], atol=1)
+
+
 def test_the_other_figures_follow_their_formulas():
     table = published("carcinoma")
     result = classes(table, k=[2, 3])

@@ -39,6 +39,7 @@ _FINE, _MOST_ITERATIONS = 1e-5, 500
 # The weight of a grouping's breadth in its rank, and the breadth in nats that counts as little.
 _BREADTH, _NARROW = 0.4, 0.1
 _CODE = 0.005  # of the rows; fewer at one far value count as outliers, and get no class
+_ADDED = 0.02  # nats for each row; a poor version of the best grouping adds under 0.01
 _DIFFERENT, _MOST_ALTERNATIVES = 0.5, 3  # groupings are different below this adjusted Rand index
 
 
@@ -57,7 +58,7 @@ def _numeric_encoder(table: Table, column: Column) -> AsinhEncoder | None:
 
 @register_algorithm(
     "hybrid",
-    title="latent classes with direct effects",
+    title="structured latent classes",
     measure="udm",
     numeric_view=_numeric_encoder,
     on_dask=True,
@@ -95,20 +96,31 @@ class _Grouping:
     """A run of EM on the sample, with what ranks it among the others.
 
     `information` (p,) is each column's mutual information with the classes, less BIC's penalty, in
-    nats for each row. The `rank` rests on the mean of BIC and ICL. Those alone prefer classes that
-    fit the shape of one column, so it also rises with the *breadth*: the information in all columns
-    but the first.
+    nats for each row.
     """
 
     run: EMRun
     labels: Ints
     information: Floats
 
+    @property
+    def breadth(self) -> float:
+        """The information in all columns but the one that has most."""
+        return float(self.information.sum() - self.information.max())
+
+    @property
+    def only_column(self) -> int:
+        """The place of the one column that shows the grouping, or -1 if there are several."""
+        return int(self.information.argmax()) if self.breadth <= _NARROW else -1
+
     def rank(self) -> tuple[bool, float]:
-        """A key that is greater for a better grouping."""
-        statistics, breadth = self.run.statistics, self.information.sum() - self.information.max()
+        """A key that rises with the breadth, and falls with the mean of BIC and ICL.
+
+        Those two alone would prefer classes that only fit the shape of one column.
+        """
+        statistics = self.run.statistics
         loss = (self.run.objective + statistics.uncertainty / 2) / statistics.sizes.sum()
-        return self.run.is_full, round(_BREADTH * np.log(breadth + _NARROW) - loss, 9)
+        return self.run.is_full, round(_BREADTH * np.log(self.breadth + _NARROW) - loss, 9)
 
 
 class _Sample:
@@ -185,7 +197,11 @@ def _sample(problem: Problem, size: int, seed: int) -> _Sample:
 def _alternatives(
     sample: _Sample, best: _Grouping, others: list[_Grouping], whole: Problem
 ) -> list[Clustering]:
-    """The best other groupings that differ from each other, and have a lower BIC than one class."""
+    """The best other groupings that the data support, and that differ from each other.
+
+    A grouping has support if its BIC is lower than that of one class, or if it shows in several
+    columns. One that tells no more of any column than those before it is a poor version of them.
+    """
     kept, k, weights = [best], len(best.run.statistics.sizes), sample.mixture.problem.weights
     one_class = sample.first_run(np.zeros(len(weights), dtype=int), 1).objective
 
@@ -196,7 +212,10 @@ def _alternatives(
     for rough in others:
         if len(kept) <= _MOST_ALTERNATIVES and is_new(rough):
             other = sample.converged(rough)
-            if is_new(other) and other.run.objective < one_class:
+            added = min(np.maximum(other.information - e.information, 0).sum() for e in kept)
+            has_support = other.run.objective < one_class or other.breadth > _NARROW
+            is_recut = any(other.only_column == each.only_column >= 0 for each in kept)
+            if has_support and added > _ADDED and not is_recut and is_new(other):
                 kept.append(other)
     ranked = sorted(kept[1:], key=_Grouping.rank, reverse=True)
     return [sample.clustering(each, whole) for each in ranked]

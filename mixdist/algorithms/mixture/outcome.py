@@ -17,7 +17,7 @@ from mixdist.engine.rows import Rows
 from mixdist.errors import counted, listing
 from mixdist.fitting.algorithm import Clustering, Deferred, DeferredByRow
 
-_MOST_EFFECTS = 6  # that the summary names
+_MOST_EFFECTS = 4  # that the summary names
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -68,8 +68,9 @@ def _choose_parents(mixture: Mixture, memberships: Floats) -> tuple[Pairing, Flo
     counts = level_counts(joined, memberships)
     by_class = net_fit(counts)
     common = net_fit(counts.sum(axis=1, keepdims=True)) if k > 1 else by_class
-    # With one class no column gains, so that with more levels comes first: it can explain more.
-    ranks = ranks_of((by_class - common)[columns], rows.n_levels)
+    # Columns that gain nothing keep one order in every fit, or it would sway their comparison.
+    # Those with more levels come first, as they can explain more.
+    ranks = ranks_of(np.maximum(by_class - common, 0)[columns], rows.n_levels)
     scores = np.maximum(by_class, common) if settings.relevance else by_class.copy()
     scores[(tried.parents >= 0) & (ranks[tried.parents] > ranks[tried.children])] = -np.inf
     order = np.lexsort((-scores, tried.children))
