@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mixdist.arrays import Floats, Ints, blocks
+from mixdist.arrays import Bools, Floats, Ints, blocks
 from mixdist.engine.costs import Costs
 from mixdist.engine.kernels import NormalArrays
 from mixdist.engine.layout import aligned_zeros, padded, padded_width
@@ -38,8 +38,15 @@ class Normals:
         fits = self.means.shape == self.variances.shape and len(self.parents) == columns
         fits &= self.parents.shape == self.slopes.shape == self.noise.shape
         fits &= self.caps.shape == self.weights.shape == (columns,)
+        fits &= self.parents.dtype == np.int64 and self.parents.ndim == self.means.ndim == 2
         if not fits or self.parents.max(initial=-1) >= columns:
             raise ValueError("The parts of these normal distributions do not fit together.")
+
+    def is_outlying(self, q: int, values: Floats) -> Bools:
+        """Whether each of column q's `values` (n,) alone reaches its cap in each cluster, (k, n)."""
+        variances = self.variances[q, :, None] * (1 + self.noise[q].sum() ** 2)
+        costs = (values - self.means[q, :, None]) ** 2 / variances + np.log(2 * np.pi * variances)
+        return np.asarray(costs / 2 > self.caps[q])
 
     @cached_property
     def arrays(self) -> NormalArrays:

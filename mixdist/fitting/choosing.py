@@ -160,6 +160,8 @@ def choose_k(
                 f"The algorithm {method.algorithm.name!r} is at fault: it returned no likelihood. "
                 'Use criterion="evidence".'
             )
+        if deciding == "abic" and scores[deciding].isna().all():
+            raise MixdistError('criterion="abic" needs over 22 effective rows. Use "bic" or "aic".')
         losses = _losses(scores[deciding]).loc[ks[0] :]
         if (k := int((losses <= losses.min() + margin).idxmax())) in whole:
             break

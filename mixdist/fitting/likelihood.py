@@ -29,8 +29,12 @@ class Likelihood:
 
     @property
     def abic(self) -> float:
-        """The sample-size adjusted BIC (Sclove 1987), which has (n + 2) / 24 in place of n."""
-        return self._penalized(math.log((self.rows / self.design_effect + 2) / 24))
+        """The sample-size adjusted BIC (Sclove 1987), which has (n + 2) / 24 in place of n.
+
+        It is NaN for 22 rows or fewer, where that would reward parameters.
+        """
+        adjusted = (self.rows / self.design_effect + 2) / 24
+        return self._penalized(math.log(adjusted)) if adjusted > 1 else math.nan
 
     @property
     def bic(self) -> float:

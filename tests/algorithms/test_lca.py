@@ -160,3 +160,27 @@ def test_an_empty_row_has_no_probabilities_and_a_weightless_one_has():
     probabilities = fit(table, weights=1.0 * (np.arange(40) != 1)).details["probabilities"]
     assert probabilities.loc[0].isna().all()
     np.testing.assert_allclose(probabilities[1:].sum(axis=1), 1)
+
+
+@pytest.mark.parametrize("ratio", [2, 5])
+def test_a_wide_class_is_not_split(ratio):
+    rng = np.random.default_rng(0)
+    is_wide = rng.random((600, 1)) < 0.5
+    table = pd.DataFrame(
+        np.where(is_wide, rng.normal(20, ratio, (600, 3)), rng.normal(size=(600, 3)))
+    )
+    assert fit(table, range(1, 5)).k == 2
+
+
+def test_true_is_not_taken_for_the_level_one():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"b": rng.random(80) < 0.5, "o": pd.Categorical(rng.integers(3, size=80))})
+    classes = fit(table).details["classes"]
+    assert list(map(str, classes.xs("b").index)) == ["False", "True"]
+    assert list(map(str, classes.xs("o").index)) == ["0", "1", "2"]
+
+
+def test_the_adjusted_bic_needs_over_22_rows():
+    assert fit(planted(22), [1, 2]).criteria["abic"].isna().all()
+    with pytest.raises(md.MixdistError, match="over 22 effective rows"):
+        fit(planted(22), [1, 2], criterion="abic")

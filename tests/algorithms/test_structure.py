@@ -173,3 +173,25 @@ def test_a_partition_does_not_depend_on_those_asked_for_before():
     used = Divisions(points, weights)
     used.partition(9)
     np.testing.assert_array_equal(used.partition(3), Divisions(points, weights).partition(3))
+
+
+def test_a_wide_table_gets_few_false_effects_and_keeps_its_clusters():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(60, 200)) + rng.integers(2, size=(60, 1)))
+    result = md.fit(table, k=[1, 2])
+    assert result.k == 2
+    assert len(result.details["direct_effects"]) < 40  # of 19,900 pairs
+
+
+@pytest.mark.parametrize("outlier", [9999, 1e12, 1e300])
+def test_an_outlier_is_left_out_of_the_estimates(outlier):
+    table, _ = clear(np.random.default_rng(0), 300)
+    result = md.fit(table.assign(x0=table["x0"].mask(table.index == 0, outlier)), k=3)
+    members = table["x0"][1:].groupby(result.labels).agg(["mean", "std"]).T
+    np.testing.assert_allclose(result.details["classes"].loc["x0"], members, atol=0.05)
+
+
+def test_parents_that_are_not_whole_numbers_never_reach_a_kernel():
+    ones, parents = np.ones((2, 1)), np.array([[np.nan], [1e9]])
+    with pytest.raises(ValueError, match="do not fit together"):
+        Normals(ones, ones, parents, ones, ones, ones[:, 0], ones[:, 0])

@@ -96,6 +96,7 @@ def results():
     asymmetric = md.measure("gower", asymmetric=["owner"])
     return found | {
         "chosen_k": fit(k=[2, 3, 4], weights=weights, column_weights={"age": 2, "cars": 0}),
+        "alternatives": fit(k=2),
         "counts": fit(algorithm="lca", freq_weights=weights, missing="level"),
         "dropped": fit(algorithm="kmd", measure="gower", missing="drop"),
         "blend": fit(algorithm="kpt", measure="jdm"),
@@ -137,6 +138,8 @@ def record(result, new, *, has_labels=True):
     found |= {"summary": result.summary().as_text(), "repr": repr(result)}
     with warnings.catch_warnings(action="ignore", category=md.MixdistWarning):
         found["predict"] = result.predict(new).tolist()
+        if others := result.alternatives:
+            found["alternatives"] = [record(each, new, has_labels=has_labels) for each in others]
         if has_labels:
             found["labels"] = result.labels
         if result.learned:

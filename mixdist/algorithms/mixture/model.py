@@ -26,18 +26,18 @@ _OUTLIERS = 0.002  # the prior share of outlying cells, which are uniform over t
 NormalUpdate = tuple[Floats, Floats]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Settings:
     """The kind of latent class model.
 
-    `smoothing` is the prior count for each level, and `pooling` the part of each variance that all
-    classes share. `relevance` and `direct_effects` say what is chosen from the data. `is_robust`
-    allows for outlying cells, and keeps each class the most probable for some row. `floor` is added
-    to each variance, as a share of the column's.
+    `smoothing` is the prior count for each level. `pooling` is the part of each variance that all
+    classes share: one number, or (p_num, 1). `relevance` and `direct_effects` say what is chosen
+    from the data. `is_robust` allows for outlying cells, and keeps each class the most probable for
+    some row. `floor` is added to each variance, as a share of the column's.
     """
 
     smoothing: float
-    pooling: float
+    pooling: float | Floats
     relevance: bool = False
     direct_effects: bool = False
     is_robust: bool = False
@@ -47,6 +47,10 @@ class Settings:
     def selects(self) -> bool:
         """Whether the structure is chosen from the data."""
         return self.relevance or self.direct_effects
+
+    def n_variances(self, k: int) -> int:
+        """The number of variances of a numeric column that depends on the class."""
+        return 1 if np.all(self.pooling == 1) else k
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +87,7 @@ class Mixture:
     def n_parameters(self, parameters: MixtureParameters) -> int:
         """The number of free parameters."""
         k = len(parameters.mixing_weights)
-        return parameters.structure.n_parameters(k, 1 if self.settings.pooling == 1 else k)
+        return parameters.structure.n_parameters(k, self.settings.n_variances(k))
 
     def likelihood(
         self, parameters: MixtureParameters, statistics: SufficientStatistics

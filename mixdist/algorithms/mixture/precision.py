@@ -16,6 +16,7 @@ from mixdist.algorithms.mixture.estimates import labelled, untransformed
 from mixdist.algorithms.mixture.model import Mixture
 from mixdist.arrays import Bools, Floats, blocks, divide
 from mixdist.engine.expectation import responsibilities
+from mixdist.engine.mixture import Normals
 from mixdist.engine.rows import Rows
 from mixdist.fitting.fit import Fit
 from mixdist.fitting.problem import Problem
@@ -36,7 +37,7 @@ def standard_errors(mixture: Mixture, run: EMRun, fit: Fit) -> pd.DataFrame:
     """The errors of the shares, probabilities and means in `class_table`, or NaN for none."""
     errors, encoders = _errors(mixture.problem, mixture, run)[0], fit.problem.encoder.numeric
     sizes, shares, means = np.split(errors, [1, len(errors) - len(encoders)])
-    spans, none = [e.column.high - e.column.low for e in encoders], np.full(fit.k, np.nan)
+    spans, none = [each.span for each in encoders], np.full(fit.k, np.nan)
     numbers = [[span * own, none, none] for span, own in zip(spans, means, strict=True)]
     return labelled(fit, sizes[0], shares, numbers)
 
@@ -81,7 +82,8 @@ def _errors(problem: Problem, mixture: Mixture, run: EMRun) -> tuple[Floats, str
     errors = sums.sandwich(*products)
     if (errors[0] > _WIDEST).any():
         return none, _UNIDENTIFIED
-    return np.where(is_free & (errors <= _WIDEST), errors, np.nan), "sandwich"
+    is_free[: 1 + rows.slots[-1]] &= errors[: 1 + rows.slots[-1]] <= _WIDEST
+    return np.where(is_free, errors, np.nan), "sandwich"
 
 
 class _Sums:
@@ -112,7 +114,7 @@ class _Sums:
         for block in blocks(len(problem), 2**20 // (k * len(self.kept))):
             rows, roots = problem.encoded.take(block), np.sqrt(problem.weights[block])
             chances = responsibilities(costs.matrix(rows)).T[:, None]
-            within = self._features(rows, costs.normals.caps) * (np.sqrt(chances) * roots)
+            within = self._features(rows, costs.normals) * (np.sqrt(chances) * roots)
             terms = (within * np.sqrt(chances)).reshape(size, -1)
             totals += terms @ roots
             hidden -= (outer := terms @ terms.T)
@@ -159,8 +161,8 @@ class _Sums:
         variances: Floats = (influence * (sampling @ influence)).sum(axis=0)
         return np.sqrt(np.abs(variances)).reshape(-1, self.k)
 
-    def _features(self, rows: Rows, caps: Floats) -> Floats:
-        """The kept features (k, any, n). A cell at its column's cap counts only in the mean."""
+    def _features(self, rows: Rows, normals: Normals) -> Floats:
+        """The kept features (k, any, n). An outlying cell counts for nothing."""
         parameters, is_known = self.run.parameters, ~np.isnan(rows.values)
         paired = rows.paired(parameters.structure.level_parents)
         features = np.zeros((self.k, len(self.kept), len(rows)))
@@ -168,9 +170,11 @@ class _Sums:
         features[:, 1 + paired.slots[:-1, None] + paired.codes, np.arange(len(rows))] = 1
         means, variances = parameters.means.T[..., None], parameters.variances.T[..., None]
         z = np.nan_to_num(rows.values - means) / np.sqrt(variances)
-        counts = is_known & (z**2 + np.log(2 * np.pi * variances) <= 2 * caps[:, None])
+        counts = np.tile(is_known, (self.k, 1, 1))
+        for q, values in enumerate(rows.values):
+            counts[:, q] &= ~normals.is_outlying(q, values)
         plain = np.nan_to_num(untransformed(self.problem.encoder.numeric, rows.values))
-        numeric = np.broadcast_arrays(counts, counts * z, counts * z**2, is_known, plain)
+        numeric = np.broadcast_arrays(counts, counts * z, counts * z**2, counts, counts * plain)
         features[:, self.end :] = np.concatenate(numeric, axis=1)
         return features[:, self.kept]
 

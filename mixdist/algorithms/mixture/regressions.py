@@ -8,6 +8,7 @@ from mixdist.arrays import Floats, Ints, divide
 _MOST_COLUMNS = 500  # that may have direct effects, since their covariance matrix is needed
 _MOST_PARENTS = 8
 _LEAST_EXPLAINED = 0.02  # a parent's partial R². In a large table, BIC alone would admit any
+_FEW_CANDIDATES = 4  # among so few, BIC's own penalty keeps false effects rare
 _OUTLYING = 3.5  # standard deviations within a class: a little before a cell's cost is capped
 _TRIMMINGS = 3  # each lowers the deviations, and so reveals more outliers
 
@@ -51,7 +52,10 @@ class Regressions:
         if most:
             some = order[:_MOST_COLUMNS]
             covariances, counts = self._covariances(some)
-            exponents = divide(np.array(2 * mixture.penalty), counts * self._weights[some, None])
+            # The best of many candidates gains more by chance (extended BIC, Chen and Chen 2008).
+            candidates = np.maximum(np.arange(len(some))[:, None] / _FEW_CANDIDATES, 1)
+            search = mixture.design_effect * np.log(candidates)
+            exponents = divide(2 * (mixture.penalty + search), counts * self._weights[some, None])
             least = np.where(counts > 0, np.maximum(-np.expm1(-exponents), _LEAST_EXPLAINED), 1)
             chosen, slopes[some], residual[some] = forward_selection(covariances, least, most)
             parents[some] = np.where(chosen < 0, -1, some[chosen])

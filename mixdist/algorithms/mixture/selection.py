@@ -95,6 +95,7 @@ def _candidates(problem: Problem, penalty: float, direct_effects: bool) -> tuple
         entropy = x_log_x(np.add.reduceat(margins, firsts)) - levels  # [child, parent], in all
         information = entropy + cells - levels.T
         net = information - penalty * np.outer(n_levels - 1, n_levels - 1)
+        net -= np.log(len(some) - 1)  # the best of many gains more by chance
         net[information < _LEAST_EXPLAINED * entropy.diagonal()[:, None]] = 0
         net[np.outer(n_levels, n_levels + 1) >= 2**15] = 0  # their joint code would not fit
         np.fill_diagonal(net, 0)
@@ -111,6 +112,6 @@ def _numeric_gains(mixture: Mixture, rough: MixtureParameters, moments: Floats) 
     for shifts, variances in mixture.normal_updates(rough, moments):
         deviance = squares - 2 * shifts * sums + present * (shifts**2 + mixture.floors[:, None])
         fits.append(-(present * np.log(variances) + deviance / variances).sum(axis=1) / 2)
-    count = (present.shape[1] - 1) * (1 if mixture.settings.pooling == 1 else 2)
+    count = present.shape[1] + mixture.settings.n_variances(present.shape[1]) - 2
     weights = mixture.column_weights[len(rough.structure.level_parents) :]
     return np.asarray(weights * (fits[0] - fits[1]) - count * mixture.penalty)
