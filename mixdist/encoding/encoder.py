@@ -65,7 +65,7 @@ class Encoder:
         notes = []
         binned = [e.column.name for e in self.columns if isinstance(e, BinEncoder) and e.merges]
         if binned:
-            notes.append(f"Binned by rank, and used as ordered levels: {listing(binned)}.")
+            notes.append(f"Binned by rank, as the method compares levels: {listing(binned)}.")
         if names := [each.column.name for each in self.numeric if not each.is_linear]:
             notes.append(
                 f"Transformed by asinh, to limit skew and outliers: {listing(names)}. "

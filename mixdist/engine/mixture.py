@@ -43,7 +43,7 @@ class Normals:
             raise ValueError("The parts of these normal distributions do not fit together.")
 
     def is_outlying(self, q: int, values: Floats) -> Bools:
-        """Whether each of column q's `values` (n,) alone reaches its cap in each cluster, (k, n)."""
+        """Whether column q's `values` (n,) alone reach its cap in each cluster, (k, n)."""
         variances = self.variances[q, :, None] * (1 + self.noise[q].sum() ** 2)
         costs = (values - self.means[q, :, None]) ** 2 / variances + np.log(2 * np.pi * variances)
         return np.asarray(costs / 2 > self.caps[q])

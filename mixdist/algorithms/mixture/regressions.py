@@ -9,6 +9,7 @@ _MOST_COLUMNS = 500  # that may have direct effects, since their covariance matr
 _MOST_PARENTS = 8
 _LEAST_EXPLAINED = 0.02  # a parent's partial R². In a large table, BIC alone would admit any
 _FEW_CANDIDATES = 4  # among so few, BIC's own penalty keeps false effects rare
+_ROWS_EACH = 10  # for each candidate, or in a wide table chance effects would outweigh the classes
 _OUTLYING = 3.5  # standard deviations within a class: a little before a cell's cost is capped
 _TRIMMINGS = 3  # each lowers the deviations, and so reveals more outliers
 
@@ -53,10 +54,12 @@ class Regressions:
             some = order[:_MOST_COLUMNS]
             covariances, counts = self._covariances(some)
             # The best of many candidates gains more by chance (extended BIC, Chen and Chen 2008).
-            candidates = np.maximum(np.arange(len(some))[:, None] / _FEW_CANDIDATES, 1)
-            search = mixture.design_effect * np.log(candidates)
+            allowed = max(mixture.problem.weights.sum() / mixture.design_effect // _ROWS_EACH, 1)
+            candidates = np.arange(len(some)).clip(max=allowed)[:, None]
+            search = mixture.design_effect * np.log(np.maximum(candidates / _FEW_CANDIDATES, 1))
             exponents = divide(2 * (mixture.penalty + search), counts * self._weights[some, None])
             least = np.where(counts > 0, np.maximum(-np.expm1(-exponents), _LEAST_EXPLAINED), 1)
+            least[:, int(allowed) :] = np.inf
             chosen, slopes[some], residual[some] = forward_selection(covariances, least, most)
             parents[some] = np.where(chosen < 0, -1, some[chosen])
         used = (parents >= 0).any(axis=0).sum()
