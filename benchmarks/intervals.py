@@ -14,7 +14,6 @@ CASES = [
     ("missing", "lca"),
     ("weights", "lca"),
     ("missing, numeric", "lca"),
-    ("missing, numeric", md.algorithm("lca", pooling=0)),
     ("direct effect, noise, skew", "hybrid"),
 ]
 

@@ -41,6 +41,14 @@ def test_a_common_factor_tiny_clusters_and_repeated_noise_do_not_mislead(name, s
     assert ari(truth, md.fit(table, k=None if "factor" in name else 3)) >= 0.9
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_cut_that_many_columns_show_does_not_beat_far_better_clusters(seed):
+    table, truth = across_a_factor(np.random.default_rng(seed), columns=5, loading=10)
+    assert ari(truth, md.fit(table, k=3)) >= 0.9
+    table, truth = clear(np.random.default_rng(seed), gap=10, shares=[0.98, 0.01, 0.01])
+    assert ari(truth, md.fit(table, k=3)) >= 0.9
+
+
 def test_missing_values_do_not_hide_clusters_across_a_factor():
     rng = np.random.default_rng(0)
     table, truth = across_a_factor(rng)

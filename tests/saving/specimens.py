@@ -97,7 +97,7 @@ def results():
     return found | {
         "chosen_k": fit(k=[2, 3, 4], weights=weights, column_weights={"age": 2, "cars": 0}),
         "saved_again": md.load(Path(__file__).with_name("version_1") / "hybrid.mixdist"),
-        "alternatives": fit(k=2),
+        "alternatives": fit(k=2, n_init=10),
         "counts": fit(algorithm="lca", freq_weights=weights, missing="level"),
         "dropped": fit(algorithm="kmd", measure="gower", missing="drop"),
         "blend": fit(algorithm="kpt", measure="jdm"),

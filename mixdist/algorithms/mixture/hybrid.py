@@ -36,8 +36,10 @@ _SETTINGS = Settings(0.5, 0.25, relevance=True, direct_effects=True, is_robust=T
 _ALL_STARTS = 10  # from this n_init on, which is the default, every start is taken
 _ROUGH, _ROUGH_ITERATIONS = 1e-4, 11  # a tolerance for each row, and a length, to rank the starts
 _FINE, _MOST_ITERATIONS = 1e-5, 500
-# The weight of a grouping's breadth in its rank, and the breadth in nats that counts as little.
-_BREADTH, _NARROW = 0.4, 0.1
+# In nats for each row. Breadth adds to a rank in full while it is well under this, and then ever
+# less, or a cut through a common factor would beat the clusters that lie across it.
+_AMPLE = 0.4
+_NARROW = 0.1  # the breadth of a grouping that shows in little more than one column
 _CODE = 0.005  # of the rows; fewer at one far value count as outliers, and get no class
 _ADDED = 0.02  # nats for each row; a poor version of the best grouping adds under 0.01
 _DIFFERENT, _MOST_ALTERNATIVES = 0.5, 3  # groupings are different below this adjusted Rand index
@@ -120,7 +122,7 @@ class _Grouping:
         """
         statistics = self.run.statistics
         loss = (self.run.objective + statistics.uncertainty / 2) / statistics.sizes.sum()
-        return self.run.is_full, round(_BREADTH * np.log(self.breadth + _NARROW) - loss, 9)
+        return self.run.is_full, round(_AMPLE * np.log1p(self.breadth / _AMPLE) - loss, 9)
 
 
 class _Sample:
