@@ -100,7 +100,7 @@ def note() -> None:
     print_table(["", "k omitted", "k = 3"], lines)
 
     print_heading("Tables with classes that get either note, with k omitted")
-    for source in (tables.separated, tables.generated, tables.redrawn, *tables.REAL.values()):
+    for source in (tables.separated, tables.generated, tables.redrawn, tables.field):
         for name, noted in _with_k_omitted(source)[list(_NOTES)].items():
             print(f"{source.__name__}, {name}: {_count(noted)}", *noted.index[noted], sep="; ")
 
