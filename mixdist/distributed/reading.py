@@ -18,8 +18,8 @@ from mixdist.table.cells import Cells
 from mixdist.table.columns import Draft, without_absent_levels
 from mixdist.table.distribution import Distribution, distribution_of, quantile_sketch
 from mixdist.table.labels import count_codes
-from mixdist.table.misread import refuse_misread
 from mixdist.table.reading import TableKeywords, column_weights_of, read_missing, read_roles
+from mixdist.table.recognizers.misread import refuse_misread
 from mixdist.table.roles import Role, find_column
 from mixdist.table.schema import Column
 from mixdist.table.selection import reading_notes, refuse_rowless, select_columns

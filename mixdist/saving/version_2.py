@@ -14,7 +14,7 @@ RESULT = version_1.RESULT | fields("seed column_weights release alternatives", r
 MODELS = {
     "asinh": record(AsinhEncoder, version_1.NUMERIC | fields("unit")),  # before its base
     **version_1.MODELS,
-    "column": record(Column, version_1.COLUMN | fields("places_unseen")),
+    "column": record(Column, version_1.COLUMN | fields("places_unseen label")),
     "bins": record(BinEncoder, version_1.BINS | fields("edges")),
     "predictor": record(Predictor, version_1.PREDICTOR | fields("pinned")),
     "normals": record(Normals, fields("means variances parents slopes noise caps weights")),

@@ -16,7 +16,8 @@ def is_dask(data: object) -> bool:
 def as_frame(data: Any, argument: str = "The table") -> pd.DataFrame:
     """A DataFrame for whatever table the user gave."""
     if isinstance(data, pd.DataFrame):
-        return data
+        # pandas copies `attrs` whole with every column that is taken, which is slow if it is wide.
+        return pd.DataFrame(data) if data.attrs else data
     if is_dask(data):
         raise MixdistError(
             f"{argument} is a Dask DataFrame, and this needs all rows together. Only learn, fit, "

@@ -15,12 +15,13 @@ from mixdist.table.cells import Cells, rows_empty, rows_kept, rows_lost
 from mixdist.table.columns import Draft, read_column, recounted, without_absent_levels
 from mixdist.table.formula import parse_formula
 from mixdist.table.frames import as_frame
-from mixdist.table.misread import refuse_misread
 from mixdist.table.new_rows import read_own_rows
+from mixdist.table.recognizers.misread import refuse_misread
 from mixdist.table.roles import Names, Ordinals, Role, assign_roles, find_written
 from mixdist.table.schema import Column, Missing, Schema
 from mixdist.table.selection import reading_notes, refuse_rowless, refuse_weightless, select_columns
 from mixdist.table.table import Excluded, Table
+from mixdist.table.variable_labels import labelled, read_variable_labels
 from mixdist.table.weights import RowWeights, counted_rows, read_column_weights, weighted_rows
 from mixdist.workers import Workers
 
@@ -37,6 +38,7 @@ class TableKeywords(TypedDict, total=False):
     freq_weights: Any
     column_weights: Mapping[Any, float] | None
     missing: Missing
+    variable_labels: Mapping[Any, str] | None
     n_jobs: int | None
     progress: bool | None
 
@@ -68,6 +70,8 @@ def read_table(
     work = 4 * len(frame) * len(roles) if len(frame) > 20_000 else 0
     drafts = workers.map(lambda column: read_column(*column, counts, missing), columns, work=work)
     schema, used = select_columns(drafts, missing, keeps_constant=keeps_constant)
+    labels = read_variable_labels(data, whole, keywords.get("variable_labels"))
+    schema = labelled(schema, labels)
 
     codes = {draft.column.name: draft.cells for draft in used}
     cells = Cells(frame.index.copy(), codes, rows_kept(codes, len(frame), missing))

@@ -29,7 +29,8 @@ class Column:
     sorted, with None last if missing is a level. `counts` (n_levels,) are their total weights.
     `declared` says that no other value is allowed. `shown` is a Categorical's own order, for
     display. Under `places_unseen`, an unseen level is placed by the order of levels.
-    A numeric column has a `unit` and the range from `low` to `high` instead.
+    A numeric column has a `unit` and the range from `low` to `high` instead. `label` is its
+    variable label, such as the text of its question.
     """
 
     name: Hashable
@@ -43,6 +44,7 @@ class Column:
     low: float = np.nan
     high: float = np.nan
     places_unseen: bool = False
+    label: str = ""
 
     @property
     def is_empty(self) -> bool:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from mixdist.errors import MixdistError, counted, listing, warn
 from mixdist.table.columns import Draft, with_missing_level
 from mixdist.table.duplicates import duplicate_notes
-from mixdist.table.misread import header_notes
+from mixdist.table.recognizers.misread import header_notes
 from mixdist.table.schema import (
     CONSTANT,
     CONSTANT_WHERE_COMPLETE,
