@@ -70,7 +70,15 @@ def fit(
         The same seed gives the same result, in any order of rows and on any number of threads.
     ordinal : name, list of names, or mapping from name to levels, lowest first
     nominal, numeric : name or list of names
-        A column that is not declared takes its kind from its dtype.
+        A column that is not declared takes its kind from its dtype, unless its values are
+        recognized, as those of a rating scale in words are. A note then says how it was read.
+    multi : name, list of names, or mapping from name to separator
+        Multi-select questions, such as ``"tea;milk"``. Each item becomes a yes/no column.
+    missing_values : list, or mapping from name to list
+        Values to take as missing, such as ``[98, 99]``, in these rows and in new ones.
+    variable_labels : mapping from name to text
+        What summaries, plots and reports show in place of a name. By default, the table's
+        ``attrs["variable_labels"]``, where `read` puts the texts of the questions.
     weights : column name, Series or array, optional
         Sampling weights. Only their ratios matter.
     freq_weights : column name, Series or array, optional
@@ -97,14 +105,14 @@ def fit(
     >>> bool(result.score()["ca"] > 0.85)
     True
     """
+    arguments = dict(locals())
     method = Method.of(algorithm, measure, _read_n_init(n_init))
     if k is None and isinstance(init := method.algorithm.options.get("init"), pd.DataFrame):
         k = len(init)
     ks, seed = read_ks(k), check_whole("seed", seed, 0)
     criterion = read_criterion(criterion, method)
 
-    given = table_and_formula, data, formula, keywords, truth
-    table, workers = read_call(fit, *given, keeps_constant=method.compares_rows, on_dask=True)
+    table, workers = read_call(fit, arguments, keeps_constant=method.compares_rows, on_dask=True)
     require_linked(table)
     problem = method.prepare(table, workers)
     return new_result(choose_k(method, problem, ks, seed, criterion, mean_widths))
@@ -152,14 +160,14 @@ def compare(
     0  hamming       pam  4
     1      udm       pam  4
     """
+    arguments = dict(locals())
     n_init, algorithms = _read_n_init(n_init), "pam" if algorithms is None else algorithms
     methods = Method.pairs(algorithms, COMPARED if measures is None else measures, n_init)
     ks, seed = read_ks(k), check_whole("seed", seed, 0)
-    given = table_and_formula, data, formula, keywords, truth
     # A constant column that one method keeps must not drop rows for the others.
     quantifier = all if keywords.get("missing") == "drop" else any
     keeps_constant = quantifier(method.compares_rows for method in methods)
-    table, workers = read_call(compare, *given, keeps_constant=keeps_constant)
+    table, workers = read_call(compare, arguments, keeps_constant=keeps_constant)
     require_linked(table)
     if runs is None:  # more seeds show the scores' variability, but multiply the time
         runs = 5 if table.truth is not None and table.n_rows <= 2000 else 1
@@ -199,7 +207,7 @@ def learn(
     >>> learned.levels("age").loc["young"].tolist()
     [0.0, 0.5, 1.0]
     """
-    return _learn(learn, (table_and_formula, data, formula, keywords), measure)[0]
+    return _learn(learn, locals())[0]
 
 
 def dist(
@@ -223,7 +231,7 @@ def dist(
     >>> md.dist(pd.DataFrame({"balance": [-8, -3, 0]}), measure="gower").condensed
     array([0.625, 1.   , 0.375])
     """
-    learned, table = _learn(dist, (table_and_formula, data, formula, keywords), measure)
+    learned, table = _learn(dist, locals())
     cells = table.whole_cells()
     if not cells.kept.all():
         cells = cells.take(np.flatnonzero(cells.kept))
@@ -234,10 +242,12 @@ def _read_n_init(n_init: int | None) -> int:
     return check_whole("n_init", DEFAULT_STARTS if n_init is None else n_init, 1, MAX_STARTS)
 
 
-def _learn(call: Any, given: tuple[Any, ...], measure: Any) -> tuple[LearnedMeasure, Table]:
-    configured = MEASURES.configure(measure)
+def _learn(call: Any, arguments: dict[str, Any]) -> tuple[LearnedMeasure, Table]:
+    configured = MEASURES.configure(arguments["measure"])
     definition, keeps_constant = configured.definition, configured.definition.keeps_constant
-    table, workers = read_call(call, *given, keeps_constant=keeps_constant, on_dask=call is learn)
+    table, workers = read_call(
+        call, arguments, keeps_constant=keeps_constant, on_dask=call is learn
+    )
     workers = definition.suited(workers)
     if not keeps_constant:
         table = without_constants(table)

@@ -1,11 +1,14 @@
 """Check and read the arguments that the public functions share: table, formula and keywords."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from mixdist.distributed.reading import read_dask
 from mixdist.errors import MixdistError, suggestion
-from mixdist.table.frames import is_dask
+from mixdist.table.faults import TableError
+from mixdist.table.frames import as_frame, is_dask
 from mixdist.table.reading import TableKeywords, read_table
+from mixdist.table.remedy import mended_call
 from mixdist.table.table import Table
 from mixdist.workers import Workers
 
@@ -22,16 +25,17 @@ _SYNONYMS = {
 
 def read_call(
     call: Any,
-    positional: tuple[Any, ...],
-    data: Any,
-    formula: str | None,
-    keywords: TableKeywords,
-    truth: Any = None,
+    arguments: Mapping[str, Any],
     *,
     keeps_constant: bool,
     on_dask: bool = False,
 ) -> tuple[Table, Workers]:
-    """The Table that the arguments of the public function `call` describe, and its workers."""
+    """The Table that the public function `call` was given, and its workers.
+
+    `arguments` are that function's local variables on entry.
+    """
+    positional, keywords = arguments["table_and_formula"], arguments["keywords"]
+    data, formula = arguments["data"], arguments["formula"]
     known = [*call.__kwdefaults__, *TableKeywords.__annotations__]
     for keyword in keywords:
         if keyword not in known:
@@ -48,7 +52,7 @@ def read_call(
         raise MixdistError(
             f"{call.__name__}() takes one DataFrame and at most one formula, as text. All else "
             f'is given by name, as in {call.__name__}(df, "~ a + b", missing="drop"). To use a '
-            "file, read it with pandas first."
+            "file, read it with md.read first."
         )
     if hasattr(type(tables[0]), "to_frame") and hasattr(tables[0], "condensed"):
         raise MixdistError(
@@ -56,7 +60,20 @@ def read_call(
             'fit(df, k=3, measure="gower", algorithm="pam").'
         )
     workers = Workers.asked(keywords.get("n_jobs"), keywords.get("progress"))
-    arguments = tables[0], formulas[0] if formulas else None, keywords, truth
-    if on_dask and is_dask(tables[0]):
-        return read_dask(*arguments, keeps_constant=keeps_constant), workers
-    return read_table(*arguments, workers, keeps_constant=keeps_constant), workers
+    data, formula = tables[0], formulas[0] if formulas else None
+    given = data, formula, keywords, arguments.get("truth")
+    try:
+        if on_dask and is_dask(data):
+            return read_dask(*given, keeps_constant=keeps_constant), workers
+        return read_table(*given, workers, keeps_constant=keeps_constant), workers
+    except TableError as error:
+        lines = [str(error)]
+        if error.remedy:
+            own = {
+                name: arguments[name]
+                for name, default in call.__kwdefaults__.items()
+                if name not in ("data", "formula") and arguments[name] is not default
+            }
+            frame = data._meta if is_dask(data) else as_frame(data)
+            lines.append(mended_call(call.__name__, frame, formula, own | keywords, error.remedy))
+        raise MixdistError("\n".join(lines)) from None

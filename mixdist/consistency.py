@@ -55,6 +55,7 @@ def label_order_consistency(
     >>> md.label_order_consistency(table, "rank ~ x", measure="gower")
     0.5
     """
+    arguments = dict(locals())
     check_flag("detail", detail)
     ordinal = keywords.get("ordinal")
     if table_and_formula and isinstance(given := table_and_formula[0], Dissimilarity):
@@ -69,7 +70,7 @@ def label_order_consistency(
         between, names = _from_matrix(given, truth, ordinal)
     else:
         method = Method.of("pam", measure, 1)
-        call = label_order_consistency, table_and_formula, data, formula, keywords, truth
+        call = label_order_consistency, arguments
         table, workers = read_call(*call, keeps_constant=method.compares_rows)
         between, names = _from_table(method.prepare(table, workers), ordinal)
 

@@ -37,7 +37,8 @@ class _TableEstimator(BaseEstimator):  # type: ignore[misc]
         return table.set_axis(self._columns, axis=1)
 
     def _keywords(self, sample_weight: Any, rows: int) -> dict[str, Any]:
-        names = ["formula", "ordinal", "nominal", "numeric", "column_weights", "missing", "n_jobs"]
+        names = ["formula", "ordinal", "nominal", "numeric", "multi", "column_weights"]
+        names += ["missing", "missing_values", "n_jobs"]
         return {name: getattr(self, name) for name in names} | _weights(sample_weight, rows)
 
 
@@ -95,6 +96,8 @@ class Clusterer(ClusterMixin, _TableEstimator):  # type: ignore[misc]
         numeric: Any = None,
         column_weights: Any = None,
         missing: str = "skip",
+        missing_values: Any = None,
+        multi: Any = None,
         n_init: int | None = None,
         random_state: Any = 0,
         n_jobs: int | None = None,
@@ -102,6 +105,7 @@ class Clusterer(ClusterMixin, _TableEstimator):  # type: ignore[misc]
         self.n_clusters, self.measure, self.algorithm = n_clusters, measure, algorithm
         self.formula, self.ordinal, self.nominal, self.numeric = formula, ordinal, nominal, numeric
         self.column_weights, self.missing = column_weights, missing
+        self.missing_values, self.multi = missing_values, multi
         self.criterion = criterion
         self.n_init, self.random_state, self.n_jobs = n_init, random_state, n_jobs
 
@@ -184,11 +188,14 @@ class Embedder(TransformerMixin, _TableEstimator):  # type: ignore[misc]
         numeric: Any = None,
         column_weights: Any = None,
         missing: str = "skip",
+        missing_values: Any = None,
+        multi: Any = None,
         n_jobs: int | None = None,
     ) -> None:
         self.measure, self.formula, self.n_jobs = measure, formula, n_jobs
         self.ordinal, self.nominal, self.numeric = ordinal, nominal, numeric
         self.column_weights, self.missing = column_weights, missing
+        self.missing_values, self.multi = missing_values, multi
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Learn the measure from X. `y` is ignored."""
@@ -218,5 +225,8 @@ class Embedder(TransformerMixin, _TableEstimator):  # type: ignore[misc]
         axes = self.learned_.accuracy()["axes"]
         columns = axes.index.repeat(axes.to_numpy())
         pairs = zip(columns, self._names, strict=True)
-        names = [renamed[column] + str(name).removeprefix(str(column)) for column, name in pairs]
+        names = [
+            renamed.get(column, str(column)) + str(name).removeprefix(str(column))
+            for column, name in pairs
+        ]
         return np.array(names, dtype=object)

@@ -19,6 +19,7 @@ from mixdist.limits import require_memory
 from mixdist.table.cells import Cells
 from mixdist.table.frames import is_dask
 from mixdist.table.new_rows import read_new_rows, read_own_rows
+from mixdist.table.schema import input_names
 from mixdist.workers import Workers
 
 MIXTURES = ("lca", "hybrid")
@@ -45,7 +46,7 @@ def for_new_rows(
     if not is_dask(data):
         return _of_cells(function, predictor, predictor.read(data), workers)
     nothing = _of_cells(function, predictor, predictor.read(data._meta), workers)
-    needed = data[[column.name for column in predictor.schema.needed]]
+    needed = data[input_names(predictor.schema.needed)]
     on_part = partial(_of_part, function, predictor, is_fitted)
     return cast(pd.DataFrame, needed.map_partitions(on_part, meta=nothing))
 

@@ -22,8 +22,9 @@ from mixdist.table.auxiliary import read_supplementary
 from mixdist.table.cells import is_missing
 from mixdist.table.columns import read_classes
 from mixdist.table.new_rows import read_own_rows
-from mixdist.table.roles import Role, as_names
-from mixdist.table.schema import Column
+from mixdist.table.roles import as_names
+from mixdist.table.schema import Column, input_names
+from mixdist.table.variable_labels import with_label
 from mixdist.table.weights import RowWeights
 from mixdist.workers import Workers
 
@@ -89,9 +90,9 @@ def supplementary_sums(fit: Fit, given: Any) -> tuple[list[ColumnSums], Design]:
     table, auxiliary = fit.problem.table, dict[Column, Any]()
     if isinstance(backend := table.backend, DaskBackend):
         names = [column_name(backend.frame, name, "supplementary") for name in as_names(given)]
-        clustered = {column.name for column in table.schema.used}
-        roles = [Role(name, named=True) for name in names if name not in clustered]
-        auxiliary = dict.fromkeys(read_dask_auxiliary(backend, roles))
+        clustered = set(input_names(table.schema.used))
+        columns = read_dask_auxiliary(backend, [table.role(n) for n in names if n not in clustered])
+        auxiliary = dict.fromkeys(with_label(column, table.variable_labels) for column in columns)
     else:
         auxiliary = read_supplementary(table, given)
     sums, design = _total(fit, partial(_sums, list(auxiliary), fit.k, True), auxiliary)
@@ -112,7 +113,7 @@ def confusion(fit: Fit, truth: Any = None) -> pd.DataFrame | None:
     name = backend.truth if truth is None else column_name(backend.frame, truth, "truth")
     if name is None:
         return None
-    if not (columns := read_dask_auxiliary(backend, [Role(name, "nominal", named=True)])):
+    if not (columns := read_dask_auxiliary(backend, [table.role(name, "nominal")])):
         raise _no_classes()
     count = partial(_count_classes, name, len(columns[0].levels), fit.k)
     return _confusion_frame(name, columns[0].levels, *_total(fit, count, dict.fromkeys(columns)))
@@ -141,8 +142,10 @@ def _total(
 
 
 def _on_part(predictor: Predictor, function: Any, auxiliary: list[Column], part: Part) -> Any:
-    cells = read_own_rows(part.frame, auxiliary, "skip") if auxiliary else part.cells
-    return function(predictor.label(part.cells, Workers()), cells.columns, part.weights)
+    # One at a time, since a row that takes part is not blank, whatever these columns hold.
+    cells = {c.name: read_own_rows(part.frame, [c], "skip").columns[c.name] for c in auxiliary}
+    labels = predictor.label(part.cells, Workers())
+    return function(labels, cells or part.cells.columns, part.weights)
 
 
 def _sums(

@@ -16,7 +16,7 @@ from mixdist.engine.rows import Rows
 from mixdist.errors import MixdistError
 from mixdist.table.cells import Cells, rows_empty, rows_lost
 from mixdist.table.new_rows import read_own_rows
-from mixdist.table.schema import Column, Schema
+from mixdist.table.schema import Column, Schema, input_names
 from mixdist.table.weights import RowWeights, counted_rows, weighted_rows
 from mixdist.workers import Workers
 
@@ -86,7 +86,7 @@ class PartReader:
 
     def needs(self, auxiliary: Sequence[Column] = ()) -> list[Hashable]:
         """The names of the columns that it reads, and of some others."""
-        names = [column.name for column in (*self.schema.used, *auxiliary)]
+        names = input_names([*self.schema.used, *auxiliary])
         names += [name for name in (self.weights, self.freq_weights) if name is not None]
         return list(dict.fromkeys(names))
 

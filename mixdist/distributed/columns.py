@@ -1,8 +1,9 @@
 """Read the schema of a Dask DataFrame, by the usual rules, from an extract of each column."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -12,14 +13,19 @@ from mixdist.arrays import Floats
 from mixdist.distributed.backend import total_over
 from mixdist.errors import MixdistError
 from mixdist.limits import MAX_LEVELS
-from mixdist.table.columns import Draft, read_column
+from mixdist.table.columns import Draft
+from mixdist.table.drafting import Values, read_columns
 from mixdist.table.dtypes import kind_of, plain_series
+from mixdist.table.missing_values import masked
 from mixdist.table.roles import Role
 from mixdist.table.schema import Missing
 from mixdist.table.selection import refuse_weightless
+from mixdist.table.sources import Dummies
 from mixdist.table.weights import weighted_rows
+from mixdist.workers import Workers
 
 _MOST_NUMBERS = 4096  # values of a numeric column; ample for the rules that screen one
+_FEW_NUMBERS = 64  # among its first values. Such a column may hold codes, which are all counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +43,14 @@ class _Extract:
     @classmethod
     def of(cls, role: Role, series: pd.Series, freq: Floats, is_cut: bool = False) -> "_Extract":
         """The first values and one missing. Of numbers, also the extremes and a fraction."""
-        if not role.weight:
-            return cls(role, series.iloc[:0], freq[:0])
-        if is_numeric := kind_of(series) == "numeric" and role.kind in (None, "numeric"):
-            most = _MOST_NUMBERS
-        else:
-            codes, most = pd.factorize(series, use_na_sentinel=False)[0], 2 * MAX_LEVELS
+        if role.left_out:
+            return cls(role, series.iloc[:0], np.array([freq.sum()]))
+        is_numeric = kind_of(series) == "numeric" and role.kind in (None, "numeric")
+        most = _MOST_NUMBERS if is_numeric else 2 * MAX_LEVELS
+        if is_numeric and role.separator is None:  # or a code could pass for an extreme
+            series = masked(series, role.missing_values)
+        if not is_numeric or (not is_cut and series.iloc[:most].nunique() <= _FEW_NUMBERS):
+            codes = pd.factorize(series, use_na_sentinel=False)[0]
             firsts = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
             series, freq = series.iloc[firsts], np.bincount(codes, freq).astype(float)
         if len(series) <= most:
@@ -60,8 +68,8 @@ class _Extract:
         return cls(role, series.iloc[kept], counts, True)
 
     def __add__(self, other: "_Extract") -> "_Extract":
-        if not self.role.weight:
-            return self
+        if self.role.left_out:
+            return replace(self, freq=self.freq + other.freq)
         values, dtype = pd.concat([self.values, other.values]), self.values.dtype
         if isinstance(dtype, pd.CategoricalDtype) and values.dtype != dtype:
             if dtype.ordered and self.role.levels is None:
@@ -77,7 +85,7 @@ class _Extract:
 def read_drafts(
     frame: Any, roles: Sequence[Role], weights: Any, freq_weights: Any, missing: Missing = "skip"
 ) -> list[Draft]:
-    """The columns as `read_column` finds them in one pass. Their cells stand for nothing.
+    """The columns as `read_columns` finds them in one pass. Their cells stand for nothing.
 
     A column that might be an identifier takes a further pass, to count its different values.
     """
@@ -92,11 +100,23 @@ def read_drafts(
     def counter(extract: _Extract) -> Callable[[], int] | None:
         return cache(partial(census, extract.role.name)) if extract.is_cut else None
 
+    @cache
+    def head(rows: int) -> Any:
+        return (
+            whole.partitions[0].map_partitions(pd.DataFrame.head, rows, meta=whole._meta).compute()
+        )
+
+    def fetch(dummies: Dummies, rows: int | None) -> Values:
+        extract = partial(_dummies_extract, dummies, weights, freq_weights)
+        found = extract(head(rows)) if rows else total_over(needed(*dummies.names), extract)
+        return Values(found.values, found.freq) if found else Values(pd.Series([]), None)
+
     whole = needed(*(role.name for role in roles))
     extracts = total_over(whole, partial(_extracts, list(roles), weights, freq_weights))
     if extracts is None:
         raise refuse_weightless() if len(whole) else MixdistError("The table has no rows.")
-    return [read_column(e.values, e.role, e.freq, missing, counter(e)) for e in extracts]
+    columns = [(e.role, Values(e.values, e.freq, counter(e))) for e in extracts]
+    return read_columns(columns, float(extracts[0].freq.sum()), missing, fetch, Workers())
 
 
 def _with_weight(name: Any, weights: Any, freq_weights: Any, part: pd.DataFrame) -> Any:
@@ -104,11 +124,16 @@ def _with_weight(name: Any, weights: Any, freq_weights: Any, part: pd.DataFrame)
 
 
 def _extracts(roles: list[Role], weights: Any, freq_weights: Any, part: pd.DataFrame) -> Any:
+    part, freq = _with_frequencies(part, weights, freq_weights)
+    own = [part[r.name] if r.left_out else plain_series(part[r.name], r.name) for r in roles]
+    return tuple(map(_Extract.of, roles, own, repeat(freq))) if len(part) else None
+
+
+def _dummies_extract(dummies: Dummies, weights: Any, freq_weights: Any, part: pd.DataFrame) -> Any:
+    part, freq = _with_frequencies(part, weights, freq_weights)
+    return _Extract.of(Role(dummies.names), dummies.values(part), freq) if len(part) else None
+
+
+def _with_frequencies(part: pd.DataFrame, weights: Any, freq_weights: Any) -> tuple[Any, Floats]:
     part, *_, frequencies = weighted_rows(part, weights, freq_weights)
-    if not len(part):
-        return None
-    freq = np.ones(len(part)) if frequencies is None else np.nan_to_num(frequencies)
-    return tuple(
-        _Extract.of(r, plain_series(part[r.name], r.name) if r.weight else part[r.name], freq)
-        for r in roles
-    )
+    return part, np.ones(len(part)) if frequencies is None else np.nan_to_num(frequencies)

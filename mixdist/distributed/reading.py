@@ -18,12 +18,14 @@ from mixdist.table.cells import Cells
 from mixdist.table.columns import Draft, without_absent_levels
 from mixdist.table.distribution import Distribution, distribution_of, quantile_sketch
 from mixdist.table.labels import count_codes
+from mixdist.table.missing_values import MissingValues
 from mixdist.table.reading import TableKeywords, column_weights_of, read_missing, read_roles
 from mixdist.table.recognizers.misread import refuse_misread
 from mixdist.table.roles import Role, find_column
 from mixdist.table.schema import Column
 from mixdist.table.selection import reading_notes, refuse_rowless, select_columns
 from mixdist.table.table import Table
+from mixdist.table.variable_labels import labelled, read_variable_labels
 from mixdist.table.weights import RowWeights, exact_grid, rescaled
 
 
@@ -37,10 +39,13 @@ def read_dask(
     for argument in ("weights", "freq_weights"):
         column_name(header, keywords.get(argument), argument)
     column_name(header, truth, "truth")
-    roles, auxiliary = read_roles(header, formula, keywords, truth)
+    missing_values = MissingValues.read(header, keywords.get("missing_values"))
+    roles, auxiliary = read_roles(header, formula, keywords, truth, missing_values)
     weights, freq_weights = auxiliary.get("weights"), auxiliary.get("freq_weights")
     drafts = read_drafts(frame, roles, weights, freq_weights, missing)
     schema, _ = select_columns(drafts, missing, keeps_constant=keeps_constant)
+    labels = read_variable_labels(frame, header, keywords.get("variable_labels"))
+    schema = labelled(schema, labels)
 
     reader = PartReader(schema, weights, freq_weights)
     survey = total_over(frame[reader.needs()], partial(_survey, reader), numbered=True)
@@ -59,23 +64,29 @@ def read_dask(
         column, cells[column.name] = without_absent_levels(column, own)
         columns.append(column)
     schema = schema.recounted(columns)
+    cells = {name: own for name, own in cells.items() if name in schema.columns}
     reader = replace(reader, schema=schema, scale=scale)
     table = Table(
         schema,
         Cells(pd.RangeIndex(len(sample.keys)), cells, sample.freq > 0),
         _standing_for(rows, sample, scale),
         int(rows),
-        column_weights_of(roles),
+        column_weights_of(drafts),
         frame=frame,
+        missing_values=missing_values,
+        variable_labels=labels,
         backend=DaskBackend(frame, reader, auxiliary.get("truth")),
         distributions=distributions,
     )
 
-    def read_kept(name: Hashable) -> Draft:
+    def read_kept(role: Role) -> Draft:
         kept = frame.map_partitions(partial(_taking_part, reader), meta=frame._meta)
-        return read_drafts(kept, [r for r in roles if r.name == name], weights, freq_weights)[0]
+        return read_drafts(kept, [role], weights, freq_weights)[0]
 
-    return replace(table, notes=tuple(reading_notes(table, drafts, (empty, dropped), read_kept)))
+    notes = reading_notes(
+        table, drafts, (empty, dropped), read_kept, has_weights=weights is not None
+    )
+    return replace(table, notes=tuple(notes))
 
 
 def read_dask_auxiliary(backend: DaskBackend, roles: list[Role]) -> list[Column]:

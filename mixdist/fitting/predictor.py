@@ -15,7 +15,7 @@ from mixdist.engine.rows import Rows
 from mixdist.table.cells import Cells
 from mixdist.table.frames import is_dask
 from mixdist.table.new_rows import read_new_rows, read_own_rows
-from mixdist.table.schema import Schema
+from mixdist.table.schema import Schema, input_names
 from mixdist.workers import Workers
 
 NO_LABEL = -1
@@ -61,7 +61,7 @@ class Predictor:
         cells = self.read(data._meta if is_dask(data) else data)  # refuses now, not on a worker
         if not is_dask(data):
             return as_labels(self.label(cells, workers), cells.index)
-        needed = data[[column.name for column in self.schema.needed]]
+        needed = data[input_names(self.schema.needed)]
         nothing = as_labels(np.zeros(0, dtype=int), cells.index)
         lazy: pd.Series = needed.map_partitions(partial(self._on_part, is_fitted), meta=nothing)
         return lazy

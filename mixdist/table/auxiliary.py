@@ -9,13 +9,15 @@ from numpy.typing import NDArray
 
 from mixdist.errors import MixdistError
 from mixdist.table.alignment import aligned, names_column
-from mixdist.table.columns import read_column
+from mixdist.table.drafting import read_in_memory
 from mixdist.table.dtypes import plain_series
 from mixdist.table.frames import is_dask
 from mixdist.table.labels import read_factor
-from mixdist.table.roles import Role, as_names, find_column, has_column, require_unique
-from mixdist.table.schema import Column
+from mixdist.table.roles import as_names, find_column, has_column, require_unique
+from mixdist.table.schema import Column, input_names
 from mixdist.table.table import Table
+from mixdist.table.variable_labels import with_label
+from mixdist.workers import Workers
 
 _HEAD_ROWS = 64  # rows compared first, which rules out most columns cheaply
 
@@ -44,7 +46,7 @@ def leak_notes(table: Table, auxiliary: Mapping[str, Any]) -> list[str]:
         assert table.frame is not None
         values = table.auxiliary(given, argument)
         head_rows, head = table.positions[:_HEAD_ROWS], _texts(values.iloc[:_HEAD_ROWS])
-        for name in (column.name for column in table.schema.used):
+        for name in (column.name for column in table.schema.used if not column.source):
             own = table.frame[name]
             same_head = _texts(own.iloc[head_rows]) == head
             if same_head and _same_partition(table.taking_part(own), values):
@@ -60,13 +62,11 @@ def read_supplementary(table: Table, given: Any) -> dict[Column, NDArray[Any]]:
     assert table.frame is not None
     columns = _given_columns(table.frame, given)
     named = not hasattr(given, "columns")  # identifiers are left out only of a whole DataFrame
-    clustered = {column.name for column in table.schema.used}
-    drafts = [
-        read_column(table.taking_part(series), Role(name, named=named), table.weights.freq)
-        for name, series in columns.items()
-        if name not in clustered
-    ]
-    return {draft.column: draft.cells for draft in drafts if not draft.left_out}
+    clustered = set(input_names(table.schema.used))
+    own = {name: table.taking_part(each) for name, each in columns.items() if name not in clustered}
+    roles = [table.role(name, named=named) for name in own]
+    drafts = read_in_memory(own, roles, table.weights.freq, "skip", Workers()) if own else []
+    return {with_label(d.column, table.variable_labels): d.cells for d in drafts if not d.left_out}
 
 
 def _given_columns(frame: pd.DataFrame, given: Any) -> dict[Hashable, pd.Series]:

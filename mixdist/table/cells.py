@@ -1,6 +1,6 @@
 """The values of fitted or new rows, read under a schema, and the handling of missing ones."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from mixdist.arrays import Bools, Floats, Ints
 from mixdist.errors import MixdistError, counted
 from mixdist.table.labels import MISSING
-from mixdist.table.schema import Missing
+from mixdist.table.schema import Column, Missing
+from mixdist.table.sources import NO, Box, Item
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,22 @@ class Cells:
 def is_missing(cells: NDArray[Any]) -> Bools:
     """Which cells of one column are missing."""
     return np.asarray(np.isnan(cells) if cells.dtype.kind == "f" else cells == MISSING)
+
+
+def with_blank_rows_missing(
+    cells: Mapping[Hashable, NDArray[Any]], columns: Sequence[Column]
+) -> Mapping[Hashable, NDArray[Any]]:
+    """The cells with a blank box missing, and not "no", in the rows that answer no question."""
+    boxes = [column for column in columns if isinstance(column.source, Box | Item)]
+    if len(boxes) in (0, len(columns)):
+        return cells
+    blank = np.ones(len(cells[columns[0].name]), dtype=bool)
+    for column in sorted(columns, key=boxes.__contains__):
+        own = cells[column.name]
+        no = column.levels.index(NO) if column in boxes and NO in column.levels else MISSING
+        if not (blank := blank & (is_missing(own) | (column in boxes and own == no))).any():
+            return cells
+    return {**cells, **{box.name: np.where(blank, MISSING, cells[box.name]) for box in boxes}}
 
 
 def rows_kept(columns: Mapping[Hashable, NDArray[Any]], rows: int, missing: Missing) -> Bools:

@@ -17,6 +17,7 @@ _KINDS: dict[str, Kind] = {
     "C": "nominal",
     "numeric": "numeric",
 }
+MULTI = "multi"  # not a kind: the column becomes several
 _QUOTED = re.compile(r"""`[^`]*`|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""", re.DOTALL)
 _STRING = re.compile(r"""([rR]?)("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')""", re.DOTALL)
 _BACKSLASH = re.compile(r"""(\\[\n\\'"abfnrtv0-7xNuU])|\\""")
@@ -24,7 +25,7 @@ _MASK = re.compile(r"_quoted_(\d+)_")
 _CALL = re.compile(r"([\w.]+)\(\s*([\w.]+)\s*(?:,(.*))?\)", re.DOTALL)
 _GRAMMAR = (
     "A formula has column names (in backticks if they hold spaces or symbols), '.', '+', '-', "
-    "ordinal(x), ordinal(x, ['low', 'high']), nominal(x) and numeric(x)."
+    "ordinal(x), ordinal(x, ['low', 'high']), nominal(x), numeric(x) and multi(x)."
 )
 
 
@@ -36,6 +37,7 @@ class Term:
     removed: bool = False
     kind: Kind | None = None
     levels: list[object] | None = None
+    separator: str | None = None  # of a multi-select column; empty if it is to be found
 
 
 @dataclass(frozen=True)
@@ -114,23 +116,28 @@ class _Parser:
         if not call:
             raise self._refusal(f"{self._unmask(token)} is not a column, and no code is run")
         function, name, arguments = call.groups()
+        column = None if name == "." else self._name(name)
+        if function == MULTI:
+            return Term(column, removed, separator=self._separator(self._unmask(arguments or "")))
         if function not in _KINDS:
-            hint = suggestion(function, _KINDS)
+            hint = suggestion(function, [*_KINDS, MULTI])
             raise self._refusal(f"{self._unmask(function)}() is not a kind of column", hint)
         levels = None
         if arguments and arguments.strip():
             if _KINDS[function] != "ordinal":
                 raise self._refusal(f"{function}() takes a column and nothing else")
             levels = self._levels(self._unmask(arguments))
-        return Term(None if name == "." else self._name(name), removed, _KINDS[function], levels)
+        return Term(column, removed, _KINDS[function], levels)
+
+    def _separator(self, argument: str) -> str:
+        separator = _literal(argument, "sep") if argument.strip() else ""
+        if not isinstance(separator, str):
+            raise self._refusal("multi() takes a column and at most a separator in quotes")
+        return separator
 
     def _levels(self, argument: str) -> list[object]:
-        literal = re.sub(r"^\s*levels\s*=", "", argument).strip()
-        try:
-            levels = ast.literal_eval(_STRING.sub(_with_plain_backslashes, literal))
-        except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
-            levels = None
-        if not isinstance(levels, list | tuple):
+        if not isinstance(levels := _literal(argument, "levels"), list | tuple):
+            literal = re.sub(r"^\s*levels\s*=", "", argument).strip()
             raise self._refusal(f"the levels {literal} are not a plain list of values")
         return list(levels)
 
@@ -147,6 +154,15 @@ class _Parser:
 
     def _refusal(self, cause: str, remedy: str = _GRAMMAR) -> MixdistError:
         return MixdistError(f"Cannot read the formula {self.text!r}: {cause}. {remedy}")
+
+
+def _literal(argument: str, keyword: str) -> object:
+    """The plain value that an argument spells, with or without its keyword, or else None."""
+    text = re.sub(rf"^\s*{keyword}\s*=", "", argument).strip()
+    try:
+        return ast.literal_eval(_STRING.sub(_with_plain_backslashes, text))
+    except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+        return None
 
 
 def _with_plain_backslashes(string: re.Match[str]) -> str:

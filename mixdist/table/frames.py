@@ -32,7 +32,7 @@ def as_frame(data: Any, argument: str = "The table") -> pd.DataFrame:
             raise MixdistError(f"{argument} is not rows by columns: {error}") from error
     raise MixdistError(
         f"{argument} must be a pandas DataFrame, not {type(data).__name__}. "
-        "Read a file with pandas first."
+        "Read a file with md.read first."
     )
 
 

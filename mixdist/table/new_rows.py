@@ -12,14 +12,23 @@ from numpy.typing import NDArray
 
 from mixdist.arrays import Floats, Ints
 from mixdist.errors import MixdistError, did_you_mean, listing, warn
-from mixdist.table.cells import Cells, is_missing, refuse_missing, rows_kept
-from mixdist.table.columns import refuse_undeclared
+from mixdist.table.cells import (
+    Cells,
+    is_missing,
+    refuse_missing,
+    rows_kept,
+    with_blank_rows_missing,
+)
+from mixdist.table.columns import refuse_undeclared, without_non_answers
 from mixdist.table.dtypes import plain_series
 from mixdist.table.frames import as_frame
 from mixdist.table.labels import MISSING, Factor, read_factor, sorted_labels
+from mixdist.table.missing_values import masked
 from mixdist.table.quantities import read_quantities
+from mixdist.table.recognizers.scales import is_non_answer, scale_order
 from mixdist.table.roles import require_unique
-from mixdist.table.schema import Column, Missing
+from mixdist.table.schema import Column, Missing, input_names
+from mixdist.table.sources import Answers, Box, Dummies, Item
 from mixdist.table.spelling import UNKNOWN, match_levels, tidy, unmatched_labels
 
 
@@ -39,10 +48,17 @@ def read_new_rows(
     """
     frame = as_rows(data, columns)
     _require_columns(frame, columns)
-    found = {c: _read(frame[c.name], c, missing, digits=is_partition) for c in columns}
+    values, lists = _values(frame, columns)
+    found = {c: _read(values[c], c, missing, digits=is_partition) for c in columns}
     reports: dict[str, list[str]] = {}
+    for name, answers in lists.items():
+        items = [c.source for c in columns if isinstance(c.source, Item) and c.source.name == name]
+        if unseen := answers.unseen([*items[0].universal, *(item.text for item in items)]):
+            reports.setdefault(", and ignored", []).append(
+                f"{listing(unseen, 4)} in column {name!r}"
+            )
     for column, read in found.items():
-        if isinstance(read, Factor) and not is_partition and not compares_unseen:
+        if isinstance(read, Factor) and not (is_partition or compares_unseen or column.source):
             _require_some_known(read, column)
         if isinstance(read, Factor) and (unseen := _unseen_labels(read, column)):
             treatment = "placed by their order" if column.places_unseen else "taken as missing"
@@ -66,7 +82,31 @@ def read_own_rows(
     which must not stop a fit.
     """
     read = _read_leniently if lenient else _read
-    return _as_cells(frame.index, {c: read(frame[c.name], c, missing) for c in columns}, missing)
+    values, _ = _values(frame, columns)
+    return _as_cells(frame.index, {c: read(values[c], c, missing) for c in columns}, missing)
+
+
+def _values(
+    frame: pd.DataFrame, columns: Sequence[Column]
+) -> tuple[dict[Column, pd.Series], dict[Hashable, Answers]]:
+    """Each column's values, derived as in fitting; and the answers to multi-select questions."""
+    values, lists = {}, {}
+    for column in columns:
+        source, name = column.source, column.inputs[0]
+        if isinstance(source, Dummies):
+            values[column] = source.values(frame)
+        elif isinstance(source, Box):
+            values[column] = source.values(
+                masked(plain_series(frame[name], name), column.missing_values)
+            )
+        elif isinstance(source, Item):
+            if name not in lists:
+                series = plain_series(frame[name], name)
+                lists[name] = Answers(series, source.separator, column.missing_values)
+            values[column] = source.values(lists[name])
+        else:
+            values[column] = frame[name]
+    return values, lists
 
 
 def _as_cells(index: pd.Index, found: Mapping[Column, Floats | Factor], missing: Missing) -> Cells:
@@ -76,7 +116,8 @@ def _as_cells(index: pd.Index, found: Mapping[Column, Floats | Factor], missing:
         cells[column.name] = _codes(read, column) if isinstance(read, Factor) else read
         if isinstance(read, Factor) and len(read.labels) > len(column.levels):
             unseen[column.name] = read.labels[len(column.levels) :]
-    return Cells(index.view(), cells, rows_kept(cells, len(index), missing), unseen)
+    whole = with_blank_rows_missing(cells, list(found))
+    return Cells(index.view(), whole, rows_kept(whole, len(index), missing), unseen)
 
 
 def _codes(factor: Factor, column: Column) -> Ints:
@@ -90,6 +131,12 @@ def _codes(factor: Factor, column: Column) -> Ints:
 
 def _nearest(column: Column, value: Any) -> int:
     levels = column.levels
+    if any(isinstance(level, str) for level in levels):  # a scale that was recognized by its words
+        if not (order := scale_order([*levels, value])):
+            return MISSING
+        place = order.index(value)
+        neighbors = [levels.index(x) for x in order[max(place - 1, 0) : place + 2] if x != value]
+        return max(neighbors, key=lambda code: column.counts[code])
     try:
         above = bisect_left(levels, value)
         around = range(max(above - 1, 0), min(above + 1, len(levels)))
@@ -104,11 +151,13 @@ def _read(
     given: pd.Series, column: Column, missing: Missing, *, digits: bool = False, strict: bool = True
 ) -> Floats | Factor:
     series = plain_series(given, column.name)
-    if column.kind == "numeric":
-        return read_quantities(series, column.name, column.unit)[0]
     # A column that mixes numbers with words was made text, and its numbers must still match.
     was_mixed = given.dtype == series.dtype == object and series is not given
-    return _read_levels(series, column, missing, digits or column.declared or was_mixed, strict)
+    series = series if column.source else masked(series, column.missing_values)
+    if column.kind == "numeric":
+        return read_quantities(without_non_answers(series)[0], column.name, column.unit)[0]
+    digits |= column.kind == "ordinal" or was_mixed
+    return _read_levels(series, column, missing, digits, strict)
 
 
 def _read_leniently(given: pd.Series, column: Column, missing: Missing) -> Floats | Factor:
@@ -126,7 +175,7 @@ def _read_leniently(given: pd.Series, column: Column, missing: Missing) -> Float
 
 def as_rows(data: Any, columns: Sequence[Column]) -> pd.DataFrame:
     """New rows as a DataFrame."""
-    if isinstance(data, pd.Series) and not (len(columns) == 1 and data.name == columns[0].name):
+    if isinstance(data, pd.Series) and input_names(columns) != [data.name]:
         return pd.DataFrame([data.to_dict()], index=None if data.name is None else [data.name])
     if isinstance(data, dict) and not any(map(pd.api.types.is_list_like, data.values())):
         return pd.DataFrame([data])
@@ -134,7 +183,7 @@ def as_rows(data: Any, columns: Sequence[Column]) -> pd.DataFrame:
 
 
 def _require_columns(frame: pd.DataFrame, columns: Sequence[Column]) -> None:
-    needed, present = [column.name for column in columns], set(frame.columns)
+    needed, present = input_names(columns), set(frame.columns)
     if absent := [name for name in needed if name not in present]:
         spare = [name for name in frame.columns if name not in needed]
         raise MixdistError(
@@ -156,6 +205,9 @@ def _read_levels(
         codes = [code_of.get(label, UNKNOWN) for label in factor.labels]
     else:
         codes = match_levels(factor.labels, column.levels, digits=digits)
+    if column.kind == "ordinal":
+        pairs = zip(factor.labels, codes, strict=True)
+        codes = [MISSING if code == UNKNOWN and is_non_answer(x) else code for x, code in pairs]
     unmatched = unmatched_labels(factor.labels, codes)
     if strict and unmatched and column.declared:
         raise refuse_undeclared(column.name, unmatched, list(column.levels))

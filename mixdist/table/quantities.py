@@ -111,23 +111,18 @@ def _as_floats(series: pd.Series, unit: Unit) -> Floats:
 
 def _parse(series: pd.Series, name: Hashable, fitted: Unit | None) -> pd.Series:
     """Read text or a Categorical that is meant to be numeric."""
-    if isinstance(series.array, pd.Categorical):  # astype() would round large whole numbers
-        labels = np.append(series.array.categories.to_numpy(object), [np.nan])
-        series = pd.Series(labels[series.array.codes], series.index, dtype=object)
-    series = plain_series(series.astype(object), name)
-    if series.dtype != object:
-        return series
-    text = series.map(lambda value: str(value).strip() or None, na_action="ignore")
-    numbers = pd.to_numeric(text.astype("string"), errors="coerce")
-    numbers = plain_series(numbers, name)
-    if unread := text[numbers.isna() & text.notna()].unique().tolist():
-        expected = fitted.sort if fitted else "numbers"
-        raise MixdistError(
-            f"Column {name!r} should hold {expected}, but has the text {listing(unread, 4)}. "
-            "Convert it first, or read the file with pandas' decimal=, thousands=, na_values= "
-            "or parse_dates=."
-        )
-    return numbers
+    codes, distinct = pd.factorize(series)  # each distinct value is read once
+    labels = plain_series(pd.Series([*distinct.tolist(), np.nan], dtype=object), name)
+    if labels.dtype == object:
+        text = labels.map(lambda value: str(value).strip() or None, na_action="ignore")
+        labels = plain_series(pd.to_numeric(text.astype("string"), errors="coerce"), name)
+        if unread := text[labels.isna() & text.notna()].unique().tolist():
+            raise MixdistError(
+                f"Column {name!r} should hold {fitted.sort if fitted else 'numbers'}, but has the "
+                f"text {listing(unread, 4)}. Convert it first, list such text in missing_values=, "
+                "or read the file with decimal=, thousands= or parse_dates=."
+            )
+    return labels.take(codes).set_axis(series.index)
 
 
 def _describe(unit: Unit) -> str:

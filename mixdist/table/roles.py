@@ -21,7 +21,9 @@ _HEAD_ROWS = 100  # searched for a hint in an error message
 class Role:
     """What the formula and the keywords declare of one column: its kind, levels and weight.
 
-    `named` is false if the column was selected only by default or by the formula's dot.
+    `named` is false if the column was selected only by default or by the formula's dot. `separator`
+    is that of a multi-select column, or empty if it is to be found. `left_out` is any reason not
+    to read the column at all.
     """
 
     name: Hashable
@@ -29,6 +31,9 @@ class Role:
     levels: list[Any] | None = None
     named: bool = False
     weight: float = 1.0
+    separator: str | None = None
+    missing_values: tuple[Any, ...] = ()
+    left_out: str = ""
 
 
 def as_names(given: Any) -> list[Hashable]:
@@ -82,6 +87,7 @@ def assign_roles(
     frame: pd.DataFrame,
     formula: Formula | None,
     declared: Mapping[Kind, Ordinals | None],
+    multi: Names | Mapping[Any, str | None] | None,
     auxiliary: Mapping[Hashable, str],
 ) -> list[Role]:
     """The role of each selected column. `auxiliary` names those of weights and known classes."""
@@ -97,6 +103,18 @@ def assign_roles(
         for name, levels in _declarations(frame, kind, declaration):
             if name in roles:
                 roles[name] = _declare(roles[name], kind, levels)
+    if multi is not None and not isinstance(multi, Mapping):
+        names: list[Any] = [multi] if has_column(frame, multi) else as_names(multi)
+        multi = dict.fromkeys(names)
+    for name, separator in (multi or {}).items():
+        if find_column(frame, name, "multi=") in roles:
+            roles[name] = _declare_multi(roles[name], separator)
+    if clashes := [
+        name for name, role in roles.items() if role.kind and role.separator is not None
+    ]:
+        raise MixdistError(
+            f"Column {clashes[0]!r} is declared both {roles[clashes[0]].kind} and multi. Keep one."
+        )
     if not roles:
         raise MixdistError("No column is left to use. Give a table or a formula with at least one.")
     require_unique(frame, [*roles, *auxiliary])
@@ -113,6 +131,8 @@ def _select(frame: pd.DataFrame, formula: Formula, dot: list[Hashable]) -> dict[
             role = roles.get(name, Role(name))
             if term.kind is not None:
                 role = _declare(role, term.kind, term.levels)
+            if term.separator is not None:
+                role = _declare_multi(role, term.separator)
             roles[name] = replace(role, named=role.named or term.name is not None)
     return roles
 
@@ -150,7 +170,16 @@ def _declare(role: Role, kind: Kind, levels: Any) -> Role:
     levels = _checked_levels(role.name, levels)
     if role.levels not in (None, levels):
         raise MixdistError(f"Column {role.name!r} is given two orders of levels. Keep one.")
-    return Role(role.name, kind, levels, named=True)
+    return replace(role, kind=kind, levels=levels, named=True)
+
+
+def _declare_multi(role: Role, separator: object) -> Role:
+    if not isinstance(separator, str | None):
+        raise MixdistError(
+            f"multi= gives column {role.name!r} the separator {separator!r}. Give text, as in "
+            f"multi={{{role.name!r}: ';'}}."
+        )
+    return replace(role, separator=separator or role.separator or "", named=True)
 
 
 def _checked_levels(name: Hashable, given: Any) -> list[Any]:

@@ -10,11 +10,13 @@ import pandas as pd
 from mixdist.arrays import Floats, Ints
 from mixdist.table.formula import Kind
 from mixdist.table.quantities import Unit
+from mixdist.table.sources import YES, Dummies, Item, Source
 
 Missing = Literal["skip", "level", "drop", "raise"]
 
 # Why a column is left out.
 IDENTIFIER = "identifier"
+METADATA = "survey metadata"
 NO_VALUES = "no values"
 WEIGHTLESS = "column weight 0"
 CONSTANT = "constant"
@@ -30,7 +32,8 @@ class Column:
     `declared` says that no other value is allowed. `shown` is a Categorical's own order, for
     display. Under `places_unseen`, an unseen level is placed by the order of levels.
     A numeric column has a `unit` and the range from `low` to `high` instead. `label` is its
-    variable label, such as the text of its question.
+    variable label, such as the text of its question. `missing_values` are taken as missing.
+    `source` derives the column, if the user's table does not have it as it is.
     """
 
     name: Hashable
@@ -45,6 +48,15 @@ class Column:
     high: float = np.nan
     places_unseen: bool = False
     label: str = ""
+    missing_values: tuple[Any, ...] = ()
+    source: Source | None = None
+
+    @property
+    def inputs(self) -> tuple[Hashable, ...]:
+        """The names of the user's columns from which this one is read."""
+        if isinstance(self.source, Dummies):
+            return self.source.names
+        return (self.source.name if self.source else self.name,)
 
     @property
     def is_empty(self) -> bool:
@@ -104,4 +116,13 @@ class Schema:
         """The same schema with new counts for some columns, which may have left them empty."""
         new = {column.name: column for column in columns}
         empty = {name: NO_VALUES for name, column in new.items() if column.is_empty}
-        return Schema({**self.columns, **new}, self.left_out, self.missing).without(empty)
+        # The very name of an item that only excluded rows had would tell of those rows.
+        gone = {n for n, c in new.items() if isinstance(c.source, Item) and YES not in c.levels}
+        kept = {name: each for name, each in {**self.columns, **new}.items() if name not in gone}
+        empty = {name: reason for name, reason in empty.items() if name not in gone}
+        return Schema(kept, self.left_out, self.missing).without(empty)
+
+
+def input_names(columns: Iterable[Column]) -> list[Hashable]:
+    """The names of the user's columns from which these are read."""
+    return list(dict.fromkeys(name for column in columns for name in column.inputs))

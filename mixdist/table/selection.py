@@ -10,11 +10,14 @@ from dataclasses import replace
 from mixdist.errors import MixdistError, counted, listing, warn
 from mixdist.table.columns import Draft, with_missing_level
 from mixdist.table.duplicates import duplicate_notes
+from mixdist.table.notes import recognition_notes
 from mixdist.table.recognizers.misread import header_notes
+from mixdist.table.roles import Role
 from mixdist.table.schema import (
     CONSTANT,
     CONSTANT_WHERE_COMPLETE,
     IDENTIFIER,
+    METADATA,
     NO_VALUES,
     WEIGHTLESS,
     Missing,
@@ -25,6 +28,8 @@ from mixdist.table.table import Table
 _NOTES = {
     IDENTIFIER: "Left out as an identifier: {}. To use such a column, name it in the formula or "
     "declare its kind.",
+    METADATA: "Left out as the survey platform's own records: {}. To use such a column, name it in "
+    "the formula or declare its kind.",
     NO_VALUES: "Left out for having no values: {}.",
     WEIGHTLESS: "Left out for having the weight 0: {}.",
     CONSTANT: "Left out as constant: {}.",
@@ -73,7 +78,9 @@ def reading_notes(
     table: Table,
     drafts: list[Draft],
     lost: tuple[float, float],
-    read_kept: Callable[[Hashable], Draft],
+    read_kept: Callable[[Role], Draft],
+    *,
+    has_weights: bool,
 ) -> list[str]:
     """The notes on how a table was read. Leaving out an identifier also gives a warning.
 
@@ -84,11 +91,12 @@ def reading_notes(
     schema, notes = table.schema, _left_out_notes(table.schema.left_out)
     if IDENTIFIER in schema.left_out.values():
         warn(notes[0])
+    notes += recognition_notes(schema, drafts, has_weights=has_weights)
     # The notes on a column quote its values, except for an identifier's.
     quoted = [d for d in drafts if schema.left_out.get(d.column.name) in (None, IDENTIFIER)]
     for draft in quoted:
         with suppress(MixdistError):  # the kept rows alone may fail a check that all rows passed
-            notes += (read_kept(draft.column.name) if dropped and draft.notes else draft).notes
+            notes += (read_kept(draft.role) if dropped and draft.notes else draft).notes
     for rows, cause in ((empty, "no value at all"), (dropped, 'missing values (missing="drop")')):
         if rows:
             notes.append(f"{counted(rows, 'row')} with {cause} took no part.")

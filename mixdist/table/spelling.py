@@ -26,15 +26,21 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", _ODD_SPACE.sub(" ", text).strip().strip(_INVISIBLE))
 
 
-def merge_spellings(factor: Factor, name: Hashable) -> tuple[Factor, list[str]]:
-    """The factor with each label's spellings merged and blanks made missing, and notes on that."""
-    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    keys = [tidy(label).casefold() for label in factor.labels]
-    for key, label, count in zip(keys, factor.labels, factor.counts, strict=False):
-        if key:
-            spellings[key][tidy(label)] += count
+def merge_spellings(
+    factor: Factor, name: Hashable, *, ignores_case: bool = False
+) -> tuple[Factor, list[str]]:
+    """The factor with each label's spellings merged and blanks made missing, and notes on that.
 
-    levels = [_most_frequent(counts, name) for counts in spellings.values()]
+    Two common spellings in different letter case are an error, unless it `ignores_case`.
+    """
+    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    texts = [tidy(str(label)) for label in factor.labels]
+    keys = [text.casefold() for text in texts]
+    for key, text, count in zip(keys, texts, factor.counts, strict=False):
+        if key:
+            spellings[key][text] += count
+
+    levels = [_most_frequent(counts, name, ignores_case) for counts in spellings.values()]
     code_of = {key: code for code, key in enumerate(spellings)}
     codes = [code_of.get(key, MISSING) for key in keys]
     return factor.recoded(codes, levels), respelling_notes(name, factor.labels, codes, levels)
@@ -91,8 +97,10 @@ def respelling_notes(
     return [f"Spellings were merged in column {name!r}: {', '.join(changes[:3])}{more}."]
 
 
-def _most_frequent(counts: Counter[str], name: Hashable) -> str:
+def _most_frequent(counts: Counter[str], name: Hashable, ignores_case: bool) -> str:
     ranked = sorted(counts, key=lambda spelling: (-counts[spelling], spelling))
+    if ignores_case:
+        return ranked[0]
     if len(ranked) > 1 and counts[ranked[1]] >= _MEANINGFUL_SHARE * counts.total() > 0:
         fold = "lower" if len({spelling.lower() for spelling in ranked}) == 1 else "casefold"
         raise MixdistError(

@@ -12,9 +12,13 @@ from numpy.typing import NDArray
 
 from mixdist.arrays import Bools, Floats, Ints, to_single
 from mixdist.engine.backend import IN_MEMORY, Backend
-from mixdist.table.alignment import by_row
+from mixdist.table.alignment import by_row, names_column
 from mixdist.table.cells import Cells
 from mixdist.table.distribution import Distribution, distribution_of, quantile_sketch
+from mixdist.table.dtypes import plain_series
+from mixdist.table.formula import Kind
+from mixdist.table.missing_values import MissingValues, masked
+from mixdist.table.roles import Role
 from mixdist.table.schema import Schema
 from mixdist.table.weights import RowWeights
 
@@ -53,6 +57,8 @@ class Table:
     notes: tuple[str, ...] = ()
     excluded: Excluded | None = None
     frame: pd.DataFrame | None = None  # the user's own table, for the columns that took no part
+    missing_values: MissingValues = field(default_factory=MissingValues)
+    variable_labels: Mapping[Hashable, str] = field(default_factory=dict)
     backend: Backend = IN_MEMORY
     distributions: Mapping[Hashable, Distribution] = field(default_factory=dict)
     _sketches: dict[Hashable, Distribution] = field(default_factory=dict)
@@ -94,7 +100,13 @@ class Table:
     def auxiliary(self, given: Any, argument: str) -> pd.Series:
         """A column's name, a Series or an array, as one value for each row that takes part."""
         assert self.frame is not None
-        return self.taking_part(by_row(self.frame, given, argument))
+        series = self.taking_part(by_row(self.frame, given, argument))
+        codes = self.missing_values.of(given) if names_column(given) else ()
+        return masked(plain_series(series, given), codes) if codes else series
+
+    def role(self, name: Hashable, kind: Kind | None = None, *, named: bool = True) -> Role:
+        """The role of a column that takes no part, such as a supplementary one."""
+        return Role(name, kind, named=named, missing_values=self.missing_values.of(name))
 
     @contextmanager
     def sharing(self) -> Iterator[None]:

@@ -9,7 +9,8 @@ import pandas as pd
 from mixdist.errors import MixdistError
 from mixdist.table.frames import is_dask
 from mixdist.table.roles import find_column
-from mixdist.table.schema import Schema
+from mixdist.table.schema import Column, Schema
+from mixdist.table.sources import Item
 
 
 def read_variable_labels(data: Any, frame: pd.DataFrame, given: Any) -> dict[Hashable, str]:
@@ -28,5 +29,16 @@ def read_variable_labels(data: Any, frame: pd.DataFrame, given: Any) -> dict[Has
 
 def labelled(schema: Schema, labels: Mapping[Hashable, str]) -> Schema:
     """The schema with a label for each column that takes part and has one."""
-    found = [replace(c, label=labels[c.name]) for c in schema.used if c.name in labels]
-    return replace(schema, columns={**schema.columns, **{c.name: c for c in found}})
+    found = {column.name: with_label(column, labels) for column in schema.used} if labels else {}
+    return replace(schema, columns={**schema.columns, **found})
+
+
+def with_label(column: Column, labels: Mapping[Hashable, str]) -> Column:
+    """The column with its label. That of an item of a list begins with its question."""
+    if (
+        isinstance(item := column.source, Item)
+        and labels.get(item.name)
+        and column.name not in labels
+    ):
+        return replace(column, label=f"{labels[item.name]}: {item.text}")
+    return replace(column, label=labels.get(column.name, ""))

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from math import inf
 from typing import Any
 
 from mixdist.table.spelling import tidy
 
 _MOST_LEVELS = 30  # more than any list of answers or of bands
+MOST_SPELLINGS = 100  # of those levels, in a column that was typed by hand
 _MOST_POINTS = 11  # 0 to 10. A longer run of single numbers is a quantity, such as age
 
 # Saved fits read new rows with these words too, so add to them and remove none.
@@ -40,7 +42,8 @@ _LISTS = [
     "a moderate amount|a fair amount|moderately, quite a bit|quite a lot, a lot|much, "
     "very much|a great deal, extremely|completely",
     "none, very low, low, medium|med|mid|middle|moderate|average|normal, high, very high",
-    "none, minimal|very mild, mild|slight, moderate, moderately severe, severe, very severe|extreme",
+    "none, minimal|very mild, mild|slight, moderate, moderately severe, severe, "
+    "very severe|extreme",
     "very small, small, medium|med, large|big, very large|extra large",
     "definitely not|definitely no, probably not|probably no, maybe|possibly|might or might not, "
     "probably|probably yes, definitely|definitely yes",
@@ -87,6 +90,7 @@ _OPPOSITES = {
     "liberal": "conservative",
 }
 
+_RATING = re.compile(r"agree|satisf|likely|\b(very|somewhat|never|always|often)\b", re.IGNORECASE)
 _NUMBERED = re.compile(r"\(?([-+]?\d+)(?:(?:\)|\s*[-.:=]|\s)\s*(\D.*))?")
 # Codebooks number the answers to nominal questions too. These words give the usual ones away.
 _UNORDERED = re.compile(r"\b(others?|married|female|white|north\w*|catholic|retired|employed)\b")
@@ -99,7 +103,7 @@ _FILLER = re.compile(r"[$€£¥%()\[\],=]|\b(to|or|and|between|old)\b|s\b")
 
 def is_non_answer(label: Any) -> bool:
     """Whether a label says that no answer was given, as "Don't know" and "9 = Refused" do."""
-    if not isinstance(label, str):
+    if not isinstance(label, str) or not any(map(str.isalpha, label)):
         return False
     text = _plain(label)
     numbered = _NUMBERED.fullmatch(text)
@@ -110,7 +114,7 @@ def is_non_answer(label: Any) -> bool:
 
 def scale_order(labels: Sequence[Any]) -> list[Any] | None:
     """The labels from lowest to highest if they all belong to one scale, and otherwise None."""
-    if not 2 <= len(labels) <= _MOST_LEVELS:
+    if not 2 <= len(labels) <= _MOST_LEVELS or not any(isinstance(x, str) for x in labels):
         return None
     texts = [_plain(str(label)) for label in labels]
     for rule in (_listed, _graded, _bands, _numbered):
@@ -120,9 +124,21 @@ def scale_order(labels: Sequence[Any]) -> list[Any] | None:
     return None
 
 
+def is_rating(labels: Sequence[Any]) -> bool:
+    """Whether some label has a word that only ratings use. "Active" and "Inactive" have none."""
+    return any(isinstance(label, str) and _RATING.search(label) for label in labels)
+
+
+def odd_label(labels: Sequence[Any]) -> Any:
+    """The one label, such as a misspelt one, without which a rating would be a scale; or None."""
+    if 3 < len(labels) <= _MOST_POINTS and is_rating(labels):
+        return next((x for x in labels if scale_order([y for y in labels if y != x])), None)
+    return None
+
+
 def _plain(label: str) -> str:
-    text = re.sub("['’`]", "", tidy(label).casefold())
-    return " ".join(re.sub("[–—−]", "-", text).replace("_", " ").split()).rstrip(".")
+    text = re.sub("['\u2019`]", "", tidy(label).casefold())
+    return " ".join(re.sub("[\u2013\u2014\u2212]", "-", text).replace("_", " ").split()).rstrip(".")
 
 
 def _listed(texts: list[str]) -> list[Any] | None:
@@ -160,20 +176,20 @@ def _bands(texts: list[str]) -> list[Any] | None:
     limits, units = [], set()
     for text in texts:
         text = re.sub(r"^(none|never)$", "0", re.sub(r"(?<=\d),(?=\d{3}\b)", "", text))
+        text = re.sub(r"(?<=\d)(st|nd|rd)\b", "th", text)
         text = re.sub(r"(?<=[\dk%]) ?- ?(?=[$€£¥]?\d)", " to ", text)
         numbers = [float(n) * (1000 if k else 1) for n, k in _AMOUNT.findall(text)]
         rest = _FILLER.sub("", _ABOVE.sub("", _BELOW.sub("", text))).strip()
-        if not _AMOUNT.match(rest) or len(numbers) > 2 or numbers != sorted(set(numbers)):
+        is_band = _AMOUNT.match(rest) and not re.search(r"\d[,;|]\d", text)
+        if not is_band or len(numbers) > 2 or numbers != sorted(set(numbers)):
             return None
         units.add(" ".join(_FILLER.sub("", _AMOUNT.sub(" ", rest)).split()))
         is_below = len(numbers) == 1 and bool(_BELOW.search(text))
         is_above = len(numbers) == 1 and not is_below and bool(_ABOVE.search(text))
-        low = -float("inf") if is_below else numbers[0]
-        limits.append((low, float("inf") if is_above else numbers[-1]))
+        low = -inf if is_below else numbers[0]
+        limits.append((low, inf if is_above else numbers[-1]))
     if (0, 0) in limits:  # "None" comes before "Less than 1"
-        limits = [
-            (0, high) if low == -float("inf") and high > 0 else (low, high) for low, high in limits
-        ]
+        limits = [(0, high) if low == -inf and high > 0 else (low, high) for low, high in limits]
     n_points = sum(low == high for low, high in limits)
     is_bare = n_points == len(limits) and units == {""} and "none" not in texts
     is_spread = all(one[1] <= other[0] for one, other in pairwise(sorted(limits)))

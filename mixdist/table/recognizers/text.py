@@ -1,34 +1,27 @@
-"""Detect columns that their dtype misdescribes: identifiers, and numbers or dates held as text."""
+"""Recognize numbers and dates that are held as text."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 
 import numpy as np
 
-from mixdist.arrays import Floats
 from mixdist.errors import MixdistError, listing
-from mixdist.limits import MIN_ROWS_TO_JUDGE
+from mixdist.table.faults import UndeclaredMissingError
 from mixdist.table.labels import Factor
-from mixdist.table.schema import Column
+from mixdist.table.recognizers.scales import is_non_answer
 
 # These are rules of thumb. Lowering one catches more faulty columns, and more sound ones too.
-_NEARLY_ALL = 0.9  # below 1, since people's names repeat now and then
-_MANY_LABELS = 30  # more than any list of answers that a small sample would exhaust
 _MANY_VALUES = 10  # fewer distinct numbers may be the codes of categories
 _MANY_FRACTIONS = 4  # codes seldom have decimals, so fewer of these suffice
+_FEW_MARKS = 3  # words among numbers. More are not just marks of missing values
 
 _LABELS_TO_READ = 2000  # bounds the time spent on matching patterns
 
-_ID_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|index|key|seqn)$|^id[\W_]|^unnamed: \d+$"
-    r"|^(case|customer|patient|person|record|resp|respondent|row|subject|user)id$)"
-    r"|[a-z](Id|ID)$"
-)
-_EMAIL = re.compile(r"\w@[\w.-]+\.[a-zA-Z]{2}")
 _NUMBER = re.compile(r"[-+\u2212]?[$€£¥]?\s?[-+]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?\s?[%$€£¥]?")
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _FRACTION = re.compile(r"[.,]\d")
+_THOUSANDS = re.compile(r"\d,\d{3}\b")
 _PADDED = re.compile(r"0\d")
 _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*\s?([^\d\s.,]+)")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -39,50 +32,27 @@ _DATE = re.compile(
 )
 _MISSING_MARKS = frozenset({"nan", "nat", "<na>", "na", "n/a", "#n/a", "null", "?", "."})
 
-# On Dask, counts a whole column's distinct values when only a truncated extract is in memory.
-CountDistinct = Callable[[], int] | None
 
+def holds_numbers(factor: Factor, *, had_words: bool) -> bool:
+    """Whether the labels are plainly numbers, apart from blanks and words such as "Refused".
 
-def is_text_identifier(factor: Factor, count_distinct: CountDistinct) -> bool:
-    """Whether the labels name persons or things: they seldom repeat, or are e-mail addresses."""
-    observed = [
-        (str(label).strip(), count)
-        for label, count in zip(factor.labels, factor.counts, strict=False)
-        if count and str(label).strip()
-    ]
-    read = observed[:_LABELS_TO_READ]
-    if sum("@" in label and bool(_EMAIL.search(label)) for label, _ in read) > len(read) / 2:
-        return True
-    rows = sum(count for _, count in observed)
-    if rows < MIN_ROWS_TO_JUDGE:
-        return False
-    n_labels = count_distinct() if count_distinct else len(observed)
-    if n_labels < _MANY_LABELS:
-        return bool(n_labels >= _NEARLY_ALL * rows)
-    # One label may be a placeholder, such as "n/a". An extract's last stands for all that were cut.
-    placeholder = max(count for _, count in (observed[:-1] if count_distinct else observed))
-    return bool(n_labels > rows / 2 or n_labels - 1 >= _NEARLY_ALL * (rows - placeholder))
-
-
-def is_number_identifier(
-    column: Column, values: Floats, rows: float, count_distinct: CountDistinct
-) -> bool:
-    """Whether `rows` observed values are distinct integers, consecutive or named like an id."""
-    is_run = column.low in (0, 1) and column.high - column.low == rows - 1
-    is_suspect = is_run or _ID_NAME.search(str(column.name).strip())
-    if column.unit.sort != "numbers" or rows < MIN_ROWS_TO_JUDGE or not is_suspect:
-        return False
-    observed = values[~np.isnan(values)]
-    if (observed != np.floor(observed)).any():
-        return False
-    if count_distinct:
-        return count_distinct() == rows
-    return bool(np.count_nonzero(np.diff(np.sort(observed))) + 1 == rows)
+    Whole numbers may be codes that were made text on purpose, unless blanks or words made them so.
+    """
+    numbers = []
+    for label in (str(label).strip() for label in factor.labels):
+        if _PLAIN_NUMBER.fullmatch(label):
+            numbers.append(label)
+        elif not label or is_non_answer(label):
+            had_words = True
+        else:
+            return False
+    has_fractions = sum("." in number for number in numbers) >= _MANY_FRACTIONS
+    return bool(numbers) and (had_words or has_fractions) and not _are_codes(numbers)
 
 
 def screen_text(factor: Factor, name: Hashable) -> list[str]:
     """Notes on text that looks like dates or numbers. Many distinct numbers are an error."""
-    counted = [factor.labels[code] for code in np.flatnonzero(factor.counts[:-1])]
+    counted = [str(factor.labels[code]) for code in np.flatnonzero(factor.counts[:-1])]
     labels = sorted({label.strip() for label in counted[:_LABELS_TO_READ]} - {""})
     if sum(map(bool, map(_DATE.fullmatch, labels))) > len(labels) / 2:
         return [
@@ -123,7 +93,7 @@ def _notes_on_words(labels: list[str], name: Hashable) -> list[str]:
     if marks := [label for label in labels if label.lower() in _MISSING_MARKS]:
         return [
             f"Column {name!r} has the text {listing(marks)}, which counts as a level. If it "
-            "marks a missing value, replace it with NaN."
+            "marks a missing value, list it in missing_values=."
         ]
     return []
 
@@ -132,11 +102,22 @@ def _refuse_numbers(name: Hashable, numbers: list[str], labels: list[str]) -> Mi
     # All labels are read here, since the one word that spoilt the column may come last.
     odd = [text for text in labels if text.strip() and not _PLAIN_NUMBER.fullmatch(text.strip())]
     odd.sort(key=lambda text: (bool(_NUMBER.fullmatch(text.strip())), text))
-    cause = f"; {listing(odd, 3)} cannot be read as a number" if odd else ""
     plain = [number for number in numbers if _PLAIN_NUMBER.fullmatch(number)]
     examples = f", such as {listing(plain[:2])}" if plain else ""
+    if words := [text for text in odd if not is_non_answer(text)]:
+        cause = f"; {listing(words, 3)} cannot be read as a number"
+        if len(words) <= _FEW_MARKS and not re.search(r"\d", "".join(words)):
+            cause = f"numbers as text{cause}. If that marks missing values, declare it as such."
+            return UndeclaredMissingError(name, cause, words)
+        remedy = (
+            "Replace such values with numbers, or read the file with md.read, which gives a "
+            "labelled code its number and takes decimal= and thousands="
+        )
+    else:
+        cause, remedy = "", f"If they are quantities, pass numeric={name!r}"
+    if re.search(r"\d[,;|]\d", " ".join(words)) and not _THOUSANDS.search(" ".join(words)):
+        remedy += f". If they are lists of codes, pass multi={name!r}"
     return MixdistError(
-        f"Column {name!r} holds numbers as text{examples}{cause}. Convert it with pd.to_numeric, "
-        "or read the file with pandas' decimal=, thousands= or na_values=. If the values are "
+        f"Column {name!r} holds numbers as text{examples}{cause}. {remedy}. If the values are "
         f"only codes, pass nominal={name!r} or leave the column out."
     )
