@@ -1,5 +1,6 @@
 # Each target makes the virtual environment that it needs.
 PYTHON ?= python3
+EXTRA_demo = [files]
 EXTRA_test = [test]
 EXTRA_plugins = [test]
 EXTRA_lint = [lint]

@@ -5,6 +5,7 @@ from mixdist import datasets, testing
 from mixdist.api import compare, dist, fit, learn
 from mixdist.consistency import label_order_consistency
 from mixdist.errors import MixdistError, MixdistWarning
+from mixdist.files.reading import read
 from mixdist.fitting.algorithm import Clustering, register_algorithm
 from mixdist.fitting.likelihood import Likelihood
 from mixdist.fitting.problem import Problem
@@ -44,6 +45,7 @@ __all__ = [
     "list_measures",
     "load",
     "measure",
+    "read",
     "register_algorithm",
     "register_measure",
     "testing",

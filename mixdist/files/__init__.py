@@ -1,0 +1,1 @@
+"""Read data files into DataFrames whose dtypes carry the columns' kinds."""
