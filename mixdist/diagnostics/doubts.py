@@ -1,6 +1,6 @@
 """The notes that warn of what is doubtful about a fit, and the thresholds at which they appear."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 
 import numpy as np
 
@@ -21,11 +21,12 @@ _DECIDES, _LEADS, _REPRODUCES = 0.8, 0.6, 0.9
 _FINE_BINS = 32  # for one numeric column in that cross-table; two have a quarter as many each
 
 
-def doubts(diagnostics: Diagnostics) -> list[str]:
-    """A note for each reason to distrust the clusters."""
+def doubts(diagnostics: Diagnostics, shown: Mapping[Hashable, object]) -> list[str]:
+    """A note for each reason to distrust the clusters. Columns are quoted as in `shown`."""
     if diagnostics.fit.k == 1:
         return []
-    notes, sizes = [*_on_structure(diagnostics), *_on_columns(diagnostics)], diagnostics.fit.sizes
+    notes = [*_on_structure(diagnostics), *_on_columns(diagnostics, shown)]
+    sizes = diagnostics.fit.sizes
     if diagnostics.ties >= _MANY_TIES:
         notes.append(
             f"{diagnostics.ties:.0%} of rows are tied between clusters, and were placed "
@@ -54,13 +55,13 @@ def _on_structure(diagnostics: Diagnostics) -> list[str]:
     ]
 
 
-def _on_columns(diagnostics: Diagnostics) -> list[str]:
+def _on_columns(diagnostics: Diagnostics, shown: Mapping[Hashable, object]) -> list[str]:
     shares = diagnostics.separation["share"].sort_values(ascending=False, kind="stable")
     for count in range(1, min(len(shares) // 2, 2) + 1):
         names, share = list(shares.index[:count]), shares.iloc[:count].sum()
         if share >= _DECIDES or (share >= _LEADS and _reproduce(diagnostics, names)):
             return [
-                f"The clusters are decided mainly by {listing(names)}, "
+                f"The clusters are decided mainly by {listing(map(shown.get, names))}, "
                 f"with {share:.0%} of the separation."
             ]
     return []

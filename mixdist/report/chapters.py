@@ -7,8 +7,9 @@ import pandas as pd
 
 from mixdist.diagnostics.suite import Diagnostics
 from mixdist.errors import counted
+from mixdist.report.captions import captions
 from mixdist.report.comparison_gallery import ComparisonGallery
-from mixdist.report.document import MOST_CLUSTERS, Document, Section
+from mixdist.report.document import COLUMNS, MOST_CLUSTERS, Document, Section
 from mixdist.report.fit_gallery import FitGallery
 from mixdist.report.formats import decimals, percent
 from mixdist.report.gallery import PlotKind
@@ -34,14 +35,14 @@ def fit_chapters(
     names = gallery.criterion_names  # the first decided
     names = [name for name in names if name == names[0] or name in _PLOTTED_CRITERIA]
     choice += [partial(kinds["k"].draw, criterion=name) for name in names]
-    columns = tables.pop("Columns")
+    columns = tables.pop(COLUMNS)
 
     profiles: list[Block] = [partial(kinds["profile"].draw, page=_PROFILE_INCHES)]
     if not kinds["items"].obstacle:
         profiles.append(partial(kinds["items"].draw, page=_PROFILE_INCHES))
     checks = _plots(kinds, "silhouette", "map")
     if len(gallery.sizes) > 1:
-        profiles.insert(0, highlights(gallery.shown_profile))
+        profiles.insert(0, highlights(gallery.shown_profile, captions(gallery.columns)))
         if gallery.diagnostics:
             checks = [*_diagnostics(gallery.diagnostics, runs), *checks]
     return {

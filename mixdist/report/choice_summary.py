@@ -1,18 +1,21 @@
-"""What a summary says of the choice among fits: their likelihood, and the criteria over k."""
+"""What a summary says of the choice among fits: likelihood, structure and criteria over k."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 
 import pandas as pd
 
+from mixdist.algorithms.mixture.outcome import MixtureClustering
 from mixdist.errors import counted, listing
 from mixdist.fitting.choosing import NEARLY_BEST, Choice
+from mixdist.fitting.fit import Fit
 from mixdist.fitting.likelihood import INFORMATION_CRITERIA
 from mixdist.report.document import Section
 from mixdist.report.formats import decimals, number, percent
 
 _MOST_KS = 30
 _MOST_NAMED = 5  # of the columns behind an alternative
+_MOST_EFFECTS = 4
 _EVIDENCE_HEADER = {
     "net_evidence": "net",
     "evidence": "evidence",
@@ -47,11 +50,29 @@ def objective_facts(choice: Choice) -> list[tuple[str, str]]:
     ]
 
 
-def alternative_facts(choice: Choice) -> list[tuple[str, str]]:
+def structure_facts(fit: Fit, shown: Mapping[Hashable, object]) -> list[tuple[str, str]]:
+    """The relevant columns and the direct effects, if a latent class model selected them."""
+    found = fit.clustering
+    if not isinstance(found, MixtureClustering) or "relevant" not in found.details:
+        return []
+    relevant, effects = found.details["relevant"], found.details["direct_effects"].to_numpy()
+    kept, others = ([shown[name] for name in relevant.index[at]] for at in (relevant, ~relevant))
+    columns = f"{len(kept):,} of {counted(len(relevant), 'column')}: {listing(kept)}"
+    if len(others) < len(kept):
+        columns = f"all columns but {listing(others)}" if others else "all columns"
+    pairs = [f"{shown[parent]!r} -> {shown[child]!r}" for parent, child in effects[:_MOST_EFFECTS]]
+    linked = ", ".join(pairs) or "none"
+    if len(effects) > _MOST_EFFECTS:
+        linked += f' and {len(effects) - _MOST_EFFECTS:,} more, in details["direct_effects"]'
+    return [("Relevant", columns), ("Direct effects", linked)][fit.k == 1 :]
+
+
+def alternative_facts(choice: Choice, shown: Mapping[Hashable, object]) -> list[tuple[str, str]]:
     """A line for each alternative grouping, with the columns behind it. None is finished for it."""
     facts = []
     for place, each in enumerate(choice.fit.alternatives):
-        line = f"by {listing(each.columns, _MOST_NAMED)}; " * bool(each.columns)
+        names = [shown.get(name, name) for name in each.columns]
+        line = f"by {listing(names, _MOST_NAMED)}; " * bool(names)
         facts.append((f"Alternative {place}", f"{line}see .alternatives[{place}]"))
     return facts
 

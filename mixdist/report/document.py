@@ -3,7 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from mixdist.report.captions import abridged, is_long
+from mixdist.report.lettering import printable, width
+
 MOST_CLUSTERS = 20  # in a table with rows for each cluster; a footer points to the rest
+COLUMNS = "Columns"  # the title of the table that gives each caption whole, with its column's name
+_NARROWEST_CELL = 12  # "dissatisfied", which six clusters have room for
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,16 @@ class Section:
         """The positions of the columns that are not empty, apart from the first."""
         columns = zip(self.header, *self.rows, strict=True)
         return [place for place, cells in enumerate(columns) if place and any(cells)]
+
+    @property
+    def has_questions(self) -> bool:
+        """Whether any row is labelled by something longer than a name."""
+        return any(is_long(row[0]) for row in self.rows)
+
+    def headings(self, room: int) -> list[str]:
+        """The rows' labels, for lines of their own: whole in `COLUMNS`, and elsewhere abridged."""
+        texts = {place: printable(row[0]) for place, row in enumerate(self.rows)}
+        return list((texts if self.title == COLUMNS else abridged(texts, room)).values())
 
     def is_left(self, column: int) -> bool:
         """Whether a column aligns left."""
@@ -47,3 +62,19 @@ def column_blocks(section: Section, widths: list[int], room: int, pad: int) -> I
             block = [0]
         block.append(column)
     yield block
+
+
+def stacked_blocks(section: Section, room: int) -> list[dict[int, int]]:
+    """The width of each column in each block, if the rows' labels need lines of their own.
+
+    The cells then wrap, so that one block is mostly enough. Other tables get an empty list.
+    """
+    widths = [max(map(width, cells)) for cells in zip(section.header, *section.rows, strict=True)]
+    filled = section.filled
+    if not section.has_questions or widths[0] + sum(widths[c] + 2 for c in filled) <= room:
+        return []
+    fits = (w for w in range(room) if sum(min(widths[c], w) + 2 for c in filled) <= room)
+    widest = max([_NARROWEST_CELL, *fits])
+    widths = [0, *(min(each, widest) for each in widths[1:])]
+    blocks = column_blocks(section, widths, room - 1, 1)
+    return [{column: widths[column] for column in block[1:]} for block in blocks]

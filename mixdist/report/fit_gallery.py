@@ -16,6 +16,7 @@ from mixdist.diagnostics.suite import Diagnostics
 from mixdist.encoding.encoder import Encoder
 from mixdist.fitting.fit import Fit
 from mixdist.fitting.method import Method
+from mixdist.report.captions import captions
 from mixdist.report.formats import label
 from mixdist.report.gallery import PlotKind, select, select_one
 from mixdist.report.highlights import with_mean_texts, without_sparse_estimates
@@ -108,7 +109,10 @@ class FitGallery:
         names = None if columns is None else select(columns, self.shares.index, "column")
         numbers = self._clusters(clusters)
         profile, scales = self.shown_profile, self.columns["levels"]
-        return plot_profile(canvas, profile, scales, self.shares, self.sizes, names, numbers, page)
+        texts, shares = captions(self.columns), self.shares
+        return plot_profile(
+            canvas, profile, scales, texts, shares, self.sizes, names, numbers, page
+        )
 
     def _items(
         self, canvas: Canvas, columns: Any = None, clusters: Any = None, page: float = 10
@@ -126,7 +130,8 @@ class FitGallery:
         numbers, details = self._clusters(clusters), self.estimates()
         classes, method = details["classes"], details.get("error_method", "none in this file")
         errors = details.get("standard_errors", classes * np.nan)
-        return plot_items(canvas, classes, errors, method, items, ranked, numbers, page)
+        texts = captions(self.columns)
+        return plot_items(canvas, classes, errors, method, items, texts, ranked, numbers, page)
 
     def _clusters(self, given: Any) -> list[int]:
         every = range(len(self.sizes))

@@ -13,13 +13,15 @@ from mixdist.encoding.levels import LevelEncoder
 from mixdist.errors import counted
 from mixdist.fitting.choosing import Choice
 from mixdist.fitting.fit import Fit
+from mixdist.report.captions import captions, mentions
 from mixdist.report.choice_summary import (
     alternative_facts,
     criteria_section,
     criterion_title,
     objective_facts,
+    structure_facts,
 )
-from mixdist.report.document import MOST_CLUSTERS, Document, Section
+from mixdist.report.document import COLUMNS, MOST_CLUSTERS, Document, Section
 from mixdist.report.formats import amount, decimals, label, number, percent
 from mixdist.stats.agreement import agreement
 from mixdist.stats.sample_sizes import RESAMPLED_ROWS
@@ -53,7 +55,7 @@ def fit_summary(
 ) -> Document:
     """A fit's main figures, its tables of clusters, centers and columns, and its notes."""
     fit = diagnostics.fit
-    sections = [_clusters(fit, diagnostics.silhouette), _centers(fit, centers, diagnostics)]
+    sections = [_clusters(fit, diagnostics.silhouette), _centers(diagnostics, centers, columns)]
     facts = _facts(choice, diagnostics, columns)
     if classes is not None:
         scores = agreement(classes.to_numpy()).items()
@@ -87,7 +89,9 @@ def _facts(
     if choice.search:
         clusters += f", chosen by {criterion_title(choice.search.losses.name)}"
     facts = [("Rows", rows), ("Columns", used), ("Clusters", clusters), *objective_facts(choice)]
-    facts += [*fit.clustering.findings, *alternative_facts(choice)]
+    shown = mentions(columns)
+    facts += [*structure_facts(fit, shown), *fit.clustering.findings]
+    facts += alternative_facts(choice, shown)
     if fit.k == 1:
         return facts
     sampled = f", on a sample of {RESAMPLED_ROWS:,} rows" if widths.is_estimate else ""
@@ -116,8 +120,9 @@ def _clusters(fit: Fit, widths: Silhouette) -> Section:
     return Section("Clusters", ["", "size", "share", "silhouette"], rows, footer)
 
 
-def _centers(fit: Fit, centers: pd.DataFrame, diagnostics: Diagnostics) -> Section:
+def _centers(diagnostics: Diagnostics, centers: pd.DataFrame, columns: pd.DataFrame) -> Section:
     """The table of centers, with the columns that separate the clusters most first."""
+    fit, texts = diagnostics.fit, captions(columns)
     encoders, shown = fit.problem.encoder.columns, min(fit.k, _MOST_SIDE_BY_SIDE)
     order = np.argsort(-diagnostics.separation["share"].to_numpy(), stable=True)[:_MOST_COLUMNS]
     rows, any_sparse = [], False
@@ -136,7 +141,7 @@ def _centers(fit: Fit, centers: pd.DataFrame, diagnostics: Diagnostics) -> Secti
                 cells[j] += f"({percent(at_level)})".rjust(7)
         for j in np.flatnonzero(is_sparse):
             cells[j] = f"{'-' if is_blank[j] else cells[j]} (n={amount(n_observed[j])})"
-        rows.append([str(column.name), *cells])
+        rows.append([texts[column.name], *cells])
         any_sparse |= bool(is_sparse.any())
     title = "Centers, most separating column first" if fit.k > 1 else "Center"
     if any(encoders[place].column.kind == "nominal" for place in order):
@@ -165,9 +170,11 @@ def columns_section(
         shown = shown.assign(weighted=[name in weights for name in columns.index])
         keys = ["used", "weighted", "gaps", "share"]
         shown = shown.sort_values(keys, ascending=[True, False, False, False])
+    texts = captions(columns)
     rows = [
         [
-            str(name),
+            texts[name],
+            str(name) if column.get("label") else "",
             column["kind"],
             str(len(column["levels"]) or ""),
             "" if column["left_out"] == WEIGHTLESS else amount(column["gaps"]),
@@ -179,8 +186,8 @@ def columns_section(
     ]
     footer = _more("columns", more_column=len(columns) - len(rows))
     optional = ["weight" * bool(weights), "separation" * bool(separating)]
-    header = ["", "kind", "levels", "missing", *optional, ""]
-    return Section("Columns", header, rows, footer, words=(1, 6))
+    header = ["", "name" * any(row[1] for row in rows), "kind", "levels", "missing", *optional, ""]
+    return Section(COLUMNS, header, rows, footer, words=(1, 2, 7))
 
 
 def _more(attribute: str, **hidden: int) -> str:

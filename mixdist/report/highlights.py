@@ -1,5 +1,7 @@
 """The features that distinguish each cluster, taken from its profile."""
 
+from collections.abc import Hashable, Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -32,7 +34,7 @@ def without_sparse_estimates(profile: pd.DataFrame, sizes: pd.Series) -> pd.Data
     return profile.assign(**{n: profile[n].mask(is_sparse) for n in ("share", "mean", "effect")})
 
 
-def highlights(profile: pd.DataFrame) -> Section:
+def highlights(profile: pd.DataFrame, captions: Mapping[Hashable, str]) -> Section:
     """A table of each cluster's largest effects, from a profile `with_mean_texts`."""
     is_numeric = profile["kind"] == "numeric"
     strength = profile["effect"].mask(is_numeric, profile["effect"].abs())
@@ -48,7 +50,7 @@ def highlights(profile: pd.DataFrame) -> Section:
             else:
                 values = [label(line["level"]), percent(line["share"]), percent(line["overall"])]
             first = "" if place else str(cluster)
-            rows.append([first, str(line["column"]), *values, f"{line['effect']:+.2f}"])
+            rows.append([first, captions[line["column"]], *values, f"{line['effect']:+.2f}"])
         if not lines:
             rows.append([str(cluster), "(nothing stands out)", "", "", "", ""])
     footer = (

@@ -22,6 +22,7 @@ border-bottom:1.5px solid;font-variant-numeric:tabular-nums}
 .mixdist table tbody th{font-weight:400}
 .mixdist table .left{text-align:left}
 .mixdist table .long{white-space:normal;overflow-wrap:anywhere;min-width:13em;max-width:26em}
+.mixdist table.questions td{white-space:normal;overflow-wrap:normal;min-width:0;padding:.2em .5em}
 .mixdist .footer{font-size:.9em;opacity:.8;margin:.5em 0}
 """
 
@@ -66,9 +67,10 @@ def table(section: Section) -> str:
             parts.append(f"<{tag}{attribute}>{escape(cell)}</{tag}>")
         return f"<tr>{''.join(parts)}</tr>"
 
+    opening = '<table class="questions">' if section.has_questions else "<table>"
     lines = [
         f'<p class="title">{escape(section.title)}</p>',
-        f'<div class="scroll"><table><thead>{row(section.header, True)}</thead><tbody>',
+        f'<div class="scroll">{opening}<thead>{row(section.header, True)}</thead><tbody>',
         *map(row, section.rows),
         "</tbody></table></div>",
     ]

@@ -2,7 +2,7 @@
 
 import re
 
-from mixdist.report.document import Document, Section, column_blocks
+from mixdist.report.document import Document, Section, column_blocks, stacked_blocks
 from mixdist.report.lettering import printable, width
 
 _WIDTH = 80  # small characters across the text of a plain article
@@ -66,6 +66,24 @@ def _paragraph(text: str) -> str:
     return r"\raggedright " + r"\allowbreak{}".join(pieces)
 
 
+def _stacked(section: Section, widths: dict[int, int]) -> str:
+    """A table with each row's label above its cells. Each is a tabular, so that pages can break."""
+    whole = sum(each + _PAD for each in widths.values())
+    shares = (1000 * (each + _PAD) // whole / 1000 for each in widths.values())
+    columns = "".join(rf"p{{\dimexpr{share:.3f}\linewidth-2\tabcolsep}}" for share in shares)
+    header, *rows = (
+        " & ".join(_paragraph(row[c]) for c in widths) + _END
+        for row in [section.header, *section.rows]
+    )
+    span = rf"\multicolumn{{{len(widths)}}}{{@{{}}p{{\linewidth}}@{{}}}}"
+    headings = (rf"{span}{{\itshape{_paragraph(text)}}}{_END}" for text in section.headings(_WIDTH))
+    parts = [f"{heading}\n{row}" for heading, row in zip(headings, rows, strict=True)]
+    parts[0] = "\n".join([r"\toprule", header, r"\midrule", parts[0]])
+    parts[-1] += "\n\\bottomrule"
+    tabulars = (f"\\begin{{tabular}}{{{columns}}}\n{part}\n\\end{{tabular}}" for part in parts)
+    return "\n\\par\\smallskip\n".join(tabulars)
+
+
 def _section(section: Section) -> str:
     rows = [section.header, *section.rows]
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
@@ -85,7 +103,8 @@ def _section(section: Section) -> str:
         return "\n".join([opening, *rules, r"\end{tabular}"])
 
     blocks = column_blocks(section, [min(each, _WIDEST_CELL) for each in widths], _WIDTH, _PAD)
-    lines = [_heading(section.title), "\n\\par\\medskip\n".join(map(tabular, blocks))]
+    tables = [_stacked(section, block) for block in stacked_blocks(section, _WIDTH)]
+    lines = [_heading(section.title), "\n\\par\\medskip\n".join(tables or map(tabular, blocks))]
     if section.footer:
         lines.append(f"{_KEEP} {escape(section.footer)}")
     return "\n".join(lines)

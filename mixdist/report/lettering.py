@@ -29,7 +29,7 @@ def shorten(text: str, room: int) -> str:
     if width(text) <= room:
         return text
     end = (room - 3) * 2 // 5
-    return f"{_fitting(text, room - 3 - end)}...{_fitting(text[::-1], end)[::-1]}"
+    return f"{fitting(text, room - 3 - end)}...{fitting(text[::-1], end)[::-1]}"
 
 
 def wrap(text: str, room: int) -> list[str]:
@@ -40,13 +40,14 @@ def wrap(text: str, room: int) -> list[str]:
             lines.append("")
         word = f"{lines.pop()} {word}".lstrip()
         while width(word) > room:
-            lines.append(_fitting(word, room))
+            lines.append(fitting(word, room))
             word = word[len(lines[-1]) :]
         lines.append(word)
     return lines
 
 
-def _fitting(text: str, room: int) -> str:
+def fitting(text: str, room: int) -> str:
+    """As much of the start of the text as fits in `room` columns."""
     text = text[:room]
     while width(text) > room:
         text = text[:-1]

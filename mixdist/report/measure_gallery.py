@@ -8,12 +8,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from mixdist.errors import MixdistError
+from mixdist.report.captions import abridged, is_long
 from mixdist.report.gallery import PlotKind, select
 from mixdist.report.plots.canvas import Canvas
 from mixdist.report.plots.heatmap import plot_heatmap
 from mixdist.report.plots.spacing import plot_spacing
 
 _MOST_SCALES = 10
+_TITLE_LETTERS = 29  # for a caption, in the title of the narrowest heat map
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class MeasureGallery:
     levels: Callable[[Any], pd.DataFrame]
     column_kinds: Mapping[Hashable, str]
     uses_order: bool
+    captions: Mapping[Hashable, str]
 
     def ranked(self, separation: pd.Series) -> "MeasureGallery":
         """The same, with the most separating columns first."""
@@ -57,8 +60,12 @@ class MeasureGallery:
             raise MixdistError(f"column= takes the name of one column, not {column!r}.")
         table = self.levels(column)
         note = f"Pairwise distances between levels under {self.measure}."
+        whole = self.captions[column]
+        title = abridged(self.captions, _TITLE_LETTERS)[column] if is_long(whole) else whole
+        if title != whole:
+            note = f'"{whole}" {note}'
         limits = (0, table.to_numpy().max() or 1)
-        return plot_heatmap(canvas, table, f"Levels of {column}", "Distance", note, limits)
+        return plot_heatmap(canvas, table, f"Levels of {title}", "Distance", note, limits)
 
     def _spacing(self, canvas: Canvas, column: Any = None, columns: Any = None) -> Axes:
         if column is not None and columns is not None:
@@ -69,4 +76,4 @@ class MeasureGallery:
             names = select(given, ordered, "ordered column")
         tables = {name: self.levels(name) for name in names}
         among = len(self._ordinal) if given is None else None
-        return plot_spacing(canvas, tables, self.measure, among)
+        return plot_spacing(canvas, tables, self.captions, self.measure, among)

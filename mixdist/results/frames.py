@@ -21,7 +21,7 @@ def unused(name: str, taken: pd.Index) -> str:
 
 
 def describe_columns(schema: Schema) -> pd.DataFrame:
-    """Each column's kind, levels and number of missing values, and why it was left out."""
+    """Each column's kind, levels and missing values, why it was left out, and any label."""
     rows = [
         {
             "kind": column.kind,
@@ -32,4 +32,6 @@ def describe_columns(schema: Schema) -> pd.DataFrame:
         }
         for name, column in schema.columns.items()
     ]
-    return pd.DataFrame(rows, pd.Index(list(schema.columns), name="column", tupleize_cols=False))
+    frame = pd.DataFrame(rows, pd.Index(list(schema.columns), name="column", tupleize_cols=False))
+    labels = [column.label for column in schema.columns.values()]
+    return frame.assign(label=labels) if any(labels) else frame

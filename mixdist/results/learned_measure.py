@@ -17,6 +17,7 @@ from mixdist.errors import MixdistError, counted, suggestion
 from mixdist.measures.embedding import Embedding
 from mixdist.measures.fitted import FittedMeasure, level_table
 from mixdist.measures.unseen import comparable, require_codable
+from mixdist.report.captions import captions
 from mixdist.report.measure_summary import measure_summary
 from mixdist.report.summary import Summary
 from mixdist.results.frames import describe_columns
@@ -47,7 +48,10 @@ class LearnedMeasure:
 
     @property
     def columns(self) -> pd.DataFrame:
-        """Each column's `kind`, `levels` and missing values (`gaps`), and `used` or `left_out`."""
+        """Each column's `kind`, `levels` and missing values (`gaps`), and `used` or `left_out`.
+
+        If any column has a variable label, there is also `label`.
+        """
         return describe_columns(self._schema)
 
     @property
@@ -226,7 +230,8 @@ class LearnedMeasure:
             if fitted.by_name[encoder.column.name][1] is not None and len(encoder.counts) > 1
         }
         uses_order = fitted.configured.definition.ordered
-        return MeasureGallery(repr(fitted.configured), self.levels, tabled, uses_order)
+        texts = captions(self.columns)
+        return MeasureGallery(repr(fitted.configured), self.levels, tabled, uses_order, texts)
 
     @cached_property
     def _embedding(self) -> Embedding:

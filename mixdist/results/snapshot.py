@@ -18,6 +18,7 @@ from mixdist.errors import counted
 from mixdist.fitting.choosing import Choice
 from mixdist.fitting.method import alternative_fits
 from mixdist.fitting.predictor import Predictor, as_labels
+from mixdist.report.captions import mentions
 from mixdist.report.document import Document
 from mixdist.report.fit_summary import fit_summary, method_title
 from mixdist.results.frames import beside, describe_columns
@@ -156,7 +157,7 @@ class Snapshot:
             notes.append(f"{counted(int(empty), 'cluster')} stayed empty.")
         if Geometry.of(fit).name == STAND_IN:
             notes.append(f"No measure took part, so silhouettes and maps use {STAND_IN!r}.")
-        return notes + doubts(self._diagnostics)
+        return notes + doubts(self._diagnostics, mentions(self.columns))
 
     @cached_property
     def summary(self) -> Document:

@@ -73,9 +73,8 @@ def test_slow_diagnostics_are_left_out_with_a_word(tmp_path):
 def test_highlights_name_what_marks_a_cluster():
     table = pd.DataFrame({"pet": ["cat"] * 6 + ["dog"] * 2, "coin": ["x", "y"] * 4})
     result = md.fit(table, k=2, algorithm="hclust", column_weights={"pet": 3})
-    assert highlights(
-        with_mean_texts(result.profile(), result._snapshot.predictor.schema)
-    ).rows == [
+    profile = with_mean_texts(result.profile(), result._snapshot.predictor.schema)
+    assert highlights(profile, {"pet": "pet"}).rows == [
         ["0", "pet", "cat", "100%", "75%", "+1.05"],
         ["1", "pet", "dog", "100%", "25%", "+2.09"],
     ]

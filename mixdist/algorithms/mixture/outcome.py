@@ -14,10 +14,7 @@ from mixdist.algorithms.mixture.structure import Structure
 from mixdist.encoding.encoder import Encoder
 from mixdist.engine.partition import Partition
 from mixdist.engine.rows import Rows
-from mixdist.errors import counted, listing
 from mixdist.fitting.algorithm import Clustering, Deferred, DeferredByRow
-
-_MOST_EFFECTS = 4  # that the summary names
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -49,11 +46,9 @@ def classified(mixture: Mixture, run: EMRun) -> MixtureClustering:
         "standard_errors": Deferred(standard_errors, mixture, run),
         "error_method": Deferred(error_method, mixture, run),
     }
-    findings: tuple[tuple[str, str], ...] = ()
     if mixture.settings.selects:
         relevant, effects = _named(parameters.structure, problem.encoder)
         details |= {"relevant": relevant, "direct_effects": effects}
-        findings = _findings(relevant, effects)[k == 1 :]
     return MixtureClustering(
         partition.labels,
         -likelihood.log_likelihood,
@@ -65,7 +60,6 @@ def classified(mixture: Mixture, run: EMRun) -> MixtureClustering:
         notes=tuple(notes),
         sizes=partition.sizes.copy(),
         likelihood=likelihood,
-        findings=findings,
         settings=mixture.settings,
         parameters=parameters,
     )
@@ -80,19 +74,6 @@ def _named(structure: Structure, encoder: Encoder) -> tuple[pd.Series, pd.DataFr
     parents, children = pairs[np.lexsort(pairs.T)].T
     effects = pd.DataFrame({"parent": names[parents], "child": names[children]}, dtype=object)
     return pd.Series(structure.relevant[places.argsort()], names, name="relevant"), effects
-
-
-def _findings(relevant: pd.Series, effects: pd.DataFrame) -> tuple[tuple[str, str], ...]:
-    """The summary's lines on the structure."""
-    kept, others = relevant.index[relevant], relevant.index[~relevant]
-    columns = f"{len(kept):,} of {counted(len(relevant), 'column')}: {listing(kept)}"
-    if len(others) < len(kept):
-        columns = f"all columns but {listing(others)}" if len(others) else "all columns"
-    pairs = [f"{parent!r} -> {child!r}" for parent, child in effects[:_MOST_EFFECTS].to_numpy()]
-    linked = ", ".join(pairs) or "none"
-    if len(effects) > _MOST_EFFECTS:
-        linked += f' and {len(effects) - _MOST_EFFECTS:,} more, in details["direct_effects"]'
-    return ("Relevant", columns), ("Direct effects", linked)
 
 
 def _centers(partition: Partition, mixture: Mixture) -> Rows:

@@ -1,6 +1,6 @@
 """Cluster profiles: for each column, a bar for each cluster and one for the whole table."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from matplotlib.patches import Patch
 
 from mixdist.arrays import Floats
 from mixdist.errors import counted
+from mixdist.report.captions import abridged
 from mixdist.report.formats import label, percent
 from mixdist.report.lettering import shorten
 from mixdist.report.plots import colors
@@ -67,6 +68,7 @@ def plot_profile(
     canvas: Canvas,
     profile: pd.DataFrame,
     scales: pd.Series,
+    captions: Mapping[Hashable, str],
     separation: pd.Series,
     sizes: pd.Series,
     columns: Sequence[Hashable] | None,
@@ -105,11 +107,13 @@ def plot_profile(
     effects = profile.loc[profile["mean"].notna() & profile["cluster"].isin(clusters)]
     reach = np.abs(effects.loc[effects["column"].isin(names), "effect"]).to_numpy().max(initial=1)
 
+    aside = inches("0.5% of separation", size) * bool(separation.any())
+    titles = abridged(captions, characters(space - aside - 0.1, size * 1.15))
     places: list[float] = []
     for name, start, end in zip(names, [0, *ends], ends, strict=False):
         lines = end - len(clusters) - 0.5 + np.arange(len(clusters) + 1)
         places += lines.tolist()
-        _heading(ax, name, shares[name] if separation.any() else np.nan, start, space, size)
+        _heading(ax, titles[name], shares[name] if separation.any() else np.nan, start, size)
         if stack := stacks[name]:
             _draw_stack(ax, stack, lines, space / (top - low), size)
             _draw_key(ax, stack, start + 1.75, space, size)
@@ -170,10 +174,9 @@ def _ordinal(names: list[str], shares: Floats, places: Floats) -> _Stack:
     return _Stack(names, fills, shares, starts, keyed.round().astype(int).tolist())
 
 
-def _heading(ax: Axes, name: Hashable, share: float, top: float, space: float, size: float) -> None:
+def _heading(ax: Axes, title: str, share: float, top: float, size: float) -> None:
     edge = ax.get_yaxis_transform()
     aside = "" if np.isnan(share) else f"{percent(share, int(share < 0.01))} of separation"
-    title = shorten(str(name), characters(space - inches(aside, size) - 0.1, size * 1.15))
     ax.axhline(top + 0.45, color="#dddddd", linewidth=0.6)
     write(ax, title, (0, top + 1.2), xycoords=edge, fontsize=size * 1.15)
     write(ax, aside, (1, top + 1.2), xycoords=edge, fontsize=size, ha="right", color=MUTED)

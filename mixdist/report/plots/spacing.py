@@ -9,6 +9,7 @@ from matplotlib.markers import TICKDOWN, TICKUP
 from matplotlib.ticker import PercentFormatter
 
 from mixdist.arrays import Floats, divide
+from mixdist.report.captions import abridged
 from mixdist.report.formats import label
 from mixdist.report.lettering import shorten
 from mixdist.report.plots import colors
@@ -20,7 +21,11 @@ _FRAME = 1.2
 
 
 def plot_spacing(
-    canvas: Canvas, tables: Mapping[Hashable, pd.DataFrame], measure: str, among: int | None
+    canvas: Canvas,
+    tables: Mapping[Hashable, pd.DataFrame],
+    captions: Mapping[Hashable, str],
+    measure: str,
+    among: int | None,
 ) -> Axes:
     """A line for each level table, with the distances between neighbours laid end to end.
 
@@ -33,12 +38,13 @@ def plot_spacing(
         tables = dict(list(tables.items())[: max(int((high - _FRAME) / _LINE + 0.01), 1)])
         if len(tables) < among:
             note += f" {len(tables)} of {among:,} ordinal columns are shown."
+    titles = abridged(captions, characters(space, 9))
     for line, (name, table) in enumerate(tables.items()):
         lengths = np.append(0, table.to_numpy().diagonal(1).cumsum())
         places, lines = divide(lengths, lengths[-1]), np.full(len(table), line)
         ax.plot(np.linspace(0, 1, len(table)), lines, "|-", color=colors.GREY, markersize=10, lw=1)
         ax.plot(places, lines, "o", color=colors.color(0), markersize=6, markeredgecolor="white")
-        write(ax, shorten(str(name), characters(space, 9)), (0, line), (-3, 25), fontsize=9)
+        write(ax, titles[name], (0, line), (-3, 25), fontsize=9)
         _name_levels(ax, list(map(label, table.index)), places, line, space)
     ax.set(xlim=(-0.02, 1.02), ylim=(len(tables) - 0.6, -0.65), yticks=[])
     ax.xaxis.set_major_formatter(PercentFormatter(1))
