@@ -66,6 +66,15 @@ PLAIN = [
     ([True, False], ["boolean", object, "bool[pyarrow]"]),
     (np.linspace(-3, 4, 40) ** 3, [float, "float32", "Float64", "float16", "Sparse[float]"]),
 ]
+SURVEY = [
+    (["Never", "Rarely", "Often", "always", "Don't know", " "], [object, "category"]),
+    (["a;b", "b", "b;c", "c; a", "a", "Refused"], [object, "str", "category"]),
+    (["1,3", "2", "1,2,3", "3", "2,3"], [object]),
+    (["Selected", None], [object, "category"]),
+    ([1, None], [float, "Int64"]),
+    ([1, 2, 3, 4, 5, 99], [float, "Int64", "category"]),
+    (["1.5", "2", " ", "n/a", "?", "7"], [object]),
+]
 ODD = [
     (["<b>", "$x^{$", "a_b%", " ", "", "A", "a ", "\u65e5\u672c", "nan", "x" * 200], [object]),
     ([1, "1", 2.5, "b", True, (1, 2), b"x"], [object]),
@@ -146,7 +155,7 @@ class Case:
         return None
 
     def column(self, rows):
-        values, dtypes = self.pick(ODD if self.chance(0.1) else PLAIN)
+        values, dtypes = self.pick(self.pick([ODD, SURVEY] + [PLAIN] * 8))
         if self.chance(0.3):
             values = self.draw(values, self.rng.integers(2, 6))
         gaps = self.rng.random(rows) < self.pick([0] * 14 + [0.1] * 5 + [0.6, 1])
@@ -161,6 +170,8 @@ class Case:
         width = self.pick([1, 2, 2, 3, 3, 3, 4, 4, 5, 6])
         table = pd.DataFrame({n: self.column(rows) for n in range(width)})
         table.columns = pd.Index(list(names)[:width], tupleize_cols=False)
+        if self.chance(0.03):
+            table = table.join(pd.get_dummies(self.draw(WORDS[:3], rows), prefix="set"))
         labels = [f"row {n}" for n in range(rows)]
         indexes = [labels, [7] * rows, pd.CategoricalIndex(labels), pd.RangeIndex(rows)[::-1]]
         indexes += [pd.MultiIndex.from_arrays([labels, range(rows)])]
@@ -189,6 +200,11 @@ class Case:
             found[kind] = self.valid(*[{name: levels}] * 3 * (kind == "ordinal"), [name])
         if self.chance(0.06 if "b" in names else 0.005):
             found["formula"] = self.valid("~ .", "~ . - a", "a ~ .", "~ nominal(a) + b")
+        if self.chance(0.1):
+            codes = self.pick([[99], [1, "a"], [0, 1e300, "2000-01-01", True], ["?", 10**30]])
+            found["missing_values"] = self.valid(codes, {self.pick(names): codes})
+        if self.chance(0.05):
+            found["multi"] = self.valid([self.pick(names)], {self.pick(names): self.pick(";,(a")})
         if self.chance(0.05):
             found["n_jobs"] = self.valid(1, 2, -1)
         return found

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mixdist.arrays import Floats
+from mixdist.arrays import IN_CACHE, Floats
 from mixdist.errors import MixdistError, did_you_mean, listing
 from mixdist.limits import MAX_LEVELS
 from mixdist.table.dtypes import kind_of, plain_labels, plain_series
@@ -71,9 +71,10 @@ def read_column(
         draft = _read_numeric(series, role, freq, count_distinct)
     else:
         draft = _read_categorical(series, role, freq, count_distinct, series is not given)
-    column = replace(draft.column, missing_values=(*role.missing_values, *draft.non_answers))
-    left_out = draft.left_out or (NO_VALUES if column.is_empty else "")
-    return replace(draft, column=column, left_out=left_out)
+    if missing_values := (*role.missing_values, *draft.non_answers):
+        draft = replace(draft, column=replace(draft.column, missing_values=missing_values))
+    is_empty = not (draft.left_out or draft.separator) and draft.column.is_empty
+    return replace(draft, left_out=NO_VALUES) if is_empty else draft
 
 
 def read_classes(series: pd.Series) -> Factor:
@@ -156,7 +157,8 @@ def _read_numeric(
     if role.kind or unit != Unit():
         return draft
     _refuse_stray_codes(role.name, codes.stray_codes(values, freq, low, high))
-    is_whole = series.dtype.kind in "iu" or codes.is_whole(values)
+    # This decides only a note, so values from all along a long column stand in for it.
+    is_whole = series.dtype.kind in "iu" or codes.is_whole(values[:: len(values) // IN_CACHE + 1])
     return replace(draft, may_be_codes=is_whole and high - low > 1)
 
 
@@ -263,7 +265,7 @@ def _on_declared_scale(draft: Draft, factor: Factor, categories: list[Any]) -> D
 
 def _as_scale(draft: Draft, factor: Factor) -> Draft | None:
     """The column as ordinal, if its answers form a scale."""
-    if len(factor.labels) > scales.MOST_SPELLINGS:
+    if not scales.may_be_scale(factor.labels):
         return None
     merged, notes = merge_spellings(factor, draft.role.name, ignores_case=True)
     non_answers = tuple(sorted(filter(scales.is_non_answer, merged.labels)))

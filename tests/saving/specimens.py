@@ -79,8 +79,23 @@ def odd_labels():
     return pd.DataFrame(rows, index).assign(long=pd.to_timedelta(group, "D"))
 
 
+def raw_survey():
+    """A table with a scale in words, a code, a list, tick boxes and dummies."""
+    answers = {
+        "often": ["Never", "Always", "Sometimes", "Refused", "Never"],
+        "rating": [1, 5, 2, 99, 4, 5, 1],
+        "drinks": ["tea;milk", "milk", None, "milk;beer", "beer;tea", "tea"],
+        "cat": ["x", None],
+        "dog": [None, "x", None],
+        "job": ["clerk", "nurse", "nurse", "cook"],
+    }
+    rows = pd.DataFrame({name: (each * 18)[:36] for name, each in answers.items()})
+    return pd.get_dummies(rows, columns=["job"])
+
+
 def rows_for(name):
-    return {"odd_labels": odd_labels, "coding": lambda: table().dropna()}.get(name, new_rows)()
+    own = {"odd_labels": odd_labels, "raw_survey": raw_survey, "coding": lambda: table().dropna()}
+    return own.get(name, new_rows)()
 
 
 def results():
@@ -109,6 +124,7 @@ def results():
         "dask": fit(dd.from_pandas(rows.astype({"owner": "boolean"}), npartitions=2)),
         "long": fit(pd.concat([rows] * 2), algorithm="mic2mac"),
         "odd_labels": md.fit(odd_labels(), k=3, algorithm="kmd"),
+        "raw_survey": md.fit(raw_survey(), k=2, missing_values=99, variable_labels={"cat": "Cat?"}),
     }
 
 

@@ -136,7 +136,7 @@ def test_other_tables_are_accepted(data):
         ({"x": {1, 2}}, "not rows by columns"),
         (np.zeros((2, 2, 2)), "not rows by columns"),
         (42, "must be a pandas DataFrame, not int"),
-        ("survey.csv", "read it with pandas"),
+        ("survey.csv", "read it with md.read"),
     ],
 )
 def test_what_is_no_table_is_refused(data, message):

@@ -55,7 +55,7 @@ def test_keywords_set_kinds_and_do_not_select(people, call):
 @pytest.mark.parametrize("holder", [list, tuple, set, pd.Index, np.array])
 def test_names_come_in_any_collection(people, holder):
     kinds = md.learn(people, nominal=holder(["region", "age"])).columns["kind"]
-    assert set(kinds) == {"nominal"}
+    assert kinds.tolist() == ["ordinal", "nominal", "nominal"]
 
 
 @pytest.mark.parametrize(
@@ -84,23 +84,22 @@ def test_a_declared_level_that_nobody_chose_keeps_its_place():
 @pytest.mark.parametrize(
     "values",
     [
-        ["low", "high", "medium"],
-        pd.Categorical(["low", "high", "medium"]),
+        ["low", "high", "halfway"],
+        pd.Categorical(["low", "high", "halfway"]),
         [b"low", b"high", b"medium"],
         list(enum.Enum("Rating", SCALE)),
     ],
 )
 def test_order_is_never_alphabetical(values):
-    with pytest.raises(md.MixdistError, match=r"'x'.*no order.*ordinal=\{'x': \[.*low"):
+    with pytest.raises(md.MixdistError, match=r"'x'.*no order.*low.*ordinal=\{'x': \["):
         gower(values, ordinal=["x"])
 
 
-def test_the_refusal_lists_levels_ready_to_paste():
-    values = ["10 years", "1 year", "2 years"]
-    with pytest.raises(md.MixdistError) as refusal:
-        gower(values, ordinal="x")
-    pasted = ast.literal_eval(str(refusal.value).partition("ordinal=")[2])
-    assert pasted == {"x": ["1 year", "2 years", "10 years"]}
+def test_the_refusal_lists_levels_that_must_be_ordered_before_they_are_pasted():
+    with pytest.raises(md.MixdistError, match=r"'cold' \| 'hot' \| 'mild'") as refusal:
+        gower(["cold", "mild", "hot"], ordinal="x")
+    with pytest.raises(SyntaxError):
+        ast.literal_eval(str(refusal.value).partition("ordinal=")[2].rstrip("."))
 
 
 def test_a_value_outside_the_declared_levels_is_refused():

@@ -82,14 +82,13 @@ def test_a_table_of_identifiers_is_refused():
     ("values", "shown"),
     [
         ([f"{n},5" for n in range(30)], "'0,5'"),
-        ([f"{n}.0" for n in range(12)] * 5, "'0.0'"),
         ([f"${n},000" for n in range(1, 30)], r"'\$1,000'"),
         ([f"{n}%" for n in range(30)], "'0%'"),
-        ([*map(str, range(30)), "n/a"], "'n/a'"),
-        ([*range(30), "n/a"], "'n/a'"),
+        ([*map(str, range(30)), "30 or more"], "'30 or more'"),
+        ([*range(30), "30+"], r"'30\+'"),
         ([*map(str, range(30)), "05"], "'0'"),
-        ([*map(str, range(10)), "-", "?", "dk", "refused", "skipped"] * 3, "'dk'"),
-        ([*map(str, range(3000)), "unknown"], "'unknown'"),
+        ([*map(str, range(10)), "-", "?", "few", "many", "some"] * 3, "'few'"),
+        ([*map(str, range(3000)), "ca. 5"], "'ca. 5'"),
     ],
 )
 def test_numbers_held_as_text_are_refused(values, shown):
@@ -106,11 +105,10 @@ def test_declaring_them_nominal_accepts_them():
     "values",
     [
         ["02134", *(str(90_000 + n) for n in range(14))],
-        [f"{n}-{n + 9}" for n in range(0, 120, 10)],
         ["None", "Some", "All"],
     ],
 )
-def test_codes_and_bands_pass_without_comment(values):
+def test_codes_and_words_pass_without_comment(values):
     assert notes_on(values * 3) == ""
 
 
@@ -138,7 +136,7 @@ def test_a_binned_column_gets_a_note():
 
 def test_outliers_that_flatten_a_range_get_a_note():
     assert "stretch the range of 'x'" in notes_on([*range(20, 70), 9999], measure="gower")
-    assert notes_on([*range(20, 70), 99], measure="gower") == ""
+    assert notes_on([*range(20, 70), 99], measure="gower", numeric="x") == ""
 
 
 @pytest.mark.parametrize(
@@ -154,12 +152,13 @@ def test_duplicate_columns_get_a_note(name, copy):
     pets = rng.choice(["cat", "dog", "eel"], 300)
     table = pd.DataFrame({"age": rng.integers(18, 90, 300), "pet": pets})
     table["copy"] = copy(table[name])
-    (note,) = md.learn(table, measure="gower").notes
+    options = {"measure": "gower", "numeric": table.select_dtypes("number").columns}
+    (note,) = md.learn(table, **options).notes
     assert f"{name!r}, 'copy' duplicate each other" in note
 
     last, other = table.index[-1], table["copy"].ne(table["copy"].iloc[-1]).idxmax()
     table.loc[last, "copy"] = table.loc[other, "copy"]
-    assert md.learn(table, measure="gower").notes == []
+    assert md.learn(table, **options).notes == []
 
 
 def test_counts_make_a_short_table_long_enough_to_judge():

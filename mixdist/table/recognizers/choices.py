@@ -110,7 +110,8 @@ def find_boxes(columns: Iterable[Column], rows: float) -> dict[Hashable, Any]:
             marks[column.name] = 1 if is_one else column.levels[0]
             blanks[column.name] = column.n_missing
     words = {name: str(mark).casefold() for name, mark in marks.items()}
-    sparse = [name for name in marks if blanks[name] >= _MANY_BLANKS * rows]
+    many = _MANY_BLANKS * max(rows, MIN_ROWS_TO_JUDGE)
+    sparse = [name for name in marks if blanks[name] >= many]
     used = Counter(words[name] for name in sparse)
     ticks = {word for word in _MARKS if used[word] > (word not in _PLAIN_MARKS)}
     # Some platforms write each box's own text. Constants of a subsample share their blanks.

@@ -37,7 +37,7 @@ _HIGH_CODES = (
 _CODES = np.array([*_HIGH_CODES, *(-code for code in _HIGH_CODES), -7, -8, -9])
 _SUSPECTS = frozenset([*_CODES.tolist(), -2, -1, 9])
 _WEIGHT_NAME = re.compile(
-    r"(?i)((final|sampl(e|ing)|survey|person|design|p|hh)[\W_]?)?(weights?|wt|wgt|wght)[\W_]?\d*"
+    r"(?i)((final|sampl(e|ing)|survey|person|design|p|hh)[\W_]?)?(weights?|wt|wgt|wght)[\W_]?\d?"
 )
 
 

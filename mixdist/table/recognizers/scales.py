@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import inf
 from typing import Any
 
 from mixdist.table.spelling import tidy
 
 _MOST_LEVELS = 30  # more than any list of answers or of bands
-MOST_SPELLINGS = 100  # of those levels, in a column that was typed by hand
+_MOST_SPELLINGS = 100  # of those levels, in a column that was typed by hand
 _MOST_POINTS = 11  # 0 to 10. A longer run of single numbers is a quantity, such as age
 
 # Saved fits read new rows with these words too, so add to them and remove none.
@@ -34,7 +34,7 @@ _LISTS = [
     "weekly|once a week, a few times a week|several times a week, most days|almost every day, "
     "daily|every day|once a day, several times a day",
     "not at all, several days, more than half the days, nearly every day",
-    "terrible|awful, very poor|very bad, poor|bad, below average, fair, "
+    "terrible|awful, very poor|very bad, poor|bad, below average|fair, "
     "average|ok|okay|acceptable|satisfactory|neutral, above average, good, very good, "
     "excellent, outstanding",
     "far below average, below average, average, above average, far above average",
@@ -90,10 +90,16 @@ _OPPOSITES = {
     "liberal": "conservative",
 }
 
+# Every scale in words has one of these, which spares most columns the rules below.
+_PHRASES = [*chain(*_RANKS), *_DEGREES, *_OPPOSITES, "neither", "undecided", "same", "change"]
+_KEY_WORDS = frozenset(max(phrase.split(), key=len) for phrase in _PHRASES)
+
 _RATING = re.compile(r"agree|satisf|likely|\b(very|somewhat|never|always|often)\b", re.IGNORECASE)
 _NUMBERED = re.compile(r"\(?([-+]?\d+)(?:(?:\)|\s*[-.:=]|\s)\s*(\D.*))?")
 # Codebooks number the answers to nominal questions too. These words give the usual ones away.
-_UNORDERED = re.compile(r"\b(others?|married|female|white|north\w*|catholic|retired|employed)\b")
+_UNORDERED = re.compile(
+    r"\b(others?|type|site|married|female|white|north\w*|catholic|retired|employed)\b"
+)
 _TIME_UNIT = re.compile(r"\b(minute|hour|day|week|month|year)")
 _AMOUNT = re.compile(r"(-?\d+(?:\.\d+)?)(k\b)?")
 _BELOW = re.compile(r"<|≤|\b(under|below|less|fewer|younger|up to)\b( than)?")
@@ -122,6 +128,13 @@ def scale_order(labels: Sequence[Any]) -> list[Any] | None:
         if ranks and len(set(ranks)) == len(labels):
             return [labels[i] for i in sorted(range(len(labels)), key=ranks.__getitem__)]
     return None
+
+
+def may_be_scale(labels: Sequence[Any]) -> bool:
+    """Whether any label begins with a number or has a word of a scale. This is quick to find."""
+    text = "\n".join(map(str, labels)).casefold() if len(labels) <= _MOST_SPELLINGS else ""
+    has_word = not _KEY_WORDS.isdisjoint(re.findall("[a-z]+", text))
+    return has_word or bool(re.search(r"^\W*\d", text, re.MULTILINE) or _RATING.search(text))
 
 
 def is_rating(labels: Sequence[Any]) -> bool:
