@@ -101,7 +101,10 @@ class ClusterResult:
 
     @property
     def columns(self) -> pd.DataFrame:
-        """Each column's `kind`, `levels` and missing values (`gaps`), and `used` or `left_out`."""
+        """Each column's `kind`, `levels` and missing values (`gaps`), and `used` or `left_out`.
+
+        If any column has a variable label, there is also `label`.
+        """
         return own_copy(self._snapshot.columns)
 
     @property
