@@ -11,7 +11,7 @@ _MISSING_MARKS = ("", "NA", "NaN", "nan", "<NA>", "NULL", "null", "#N/A")
 _NOT_NUMBERS = ("N/A", "n/a", ".")  # missing only among numbers. Stata and SAS write the point
 
 _PADDED = re.compile(r"0\d+")
-_COMMA_NUMBER = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?([eE][-+]?\d+)?")
+_COMMA_NUMBER = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}([. \u00a0\u202f]\d{3})+)(,\d+)?([eE][-+]?\d+)?")
 _POINT_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _TWO_CODES = re.compile(r"(1?\d),([1-9]|1\d)")
@@ -46,7 +46,7 @@ def has_decimal_commas(top: pd.DataFrame) -> bool:
 
 
 def with_numbers(frame: pd.DataFrame, kept: Container[Hashable], decimal: str) -> pd.DataFrame:
-    """Convert the numbers that pandas left as text for an "N/A", or for points in "1.234,5"."""
+    """Convert the numbers that pandas left as text for an "N/A", or for the groups of "1.234,5"."""
     number = _COMMA_NUMBER if decimal == "," else _POINT_NUMBER
     for name, column in frame.items():
         if name in kept or not pd.api.types.is_string_dtype(column.dtype):
@@ -55,7 +55,7 @@ def with_numbers(frame: pd.DataFrame, kept: Container[Hashable], decimal: str) -
         if all(all(map(number.fullmatch, _texts(part))) for part in (column.head(), column)):
             text = column.mask(column.isin(_NOT_NUMBERS))
             if decimal == ",":
-                text = text.str.replace(".", "", regex=False).str.replace(",", ".")
+                text = text.str.replace("[. \u00a0\u202f]", "", regex=True).str.replace(",", ".")
             frame[name] = pd.to_numeric(text, errors="coerce") if text.notna().any() else column
     return frame
 

@@ -51,6 +51,8 @@ def _decoded_table(frame: Any, meta: Any, missing: dict[str, Any]) -> pd.DataFra
             column = _categorical(column, labels, is_ordinal=False) if labels else column
         elif pd.api.types.is_numeric_dtype(column):
             column = _decoded(column, labels, meta.variable_measure.get(name))
+        elif pd.api.types.infer_dtype(column) == "time":
+            column = pd.to_timedelta(column.map(str, na_action="ignore"))
         columns[name] = column
     table = pd.DataFrame(columns)
     texts = meta.column_names_to_labels

@@ -5,7 +5,7 @@ import io
 import warnings
 from collections.abc import Callable
 from functools import partial
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
@@ -34,19 +34,17 @@ def read_text(file: Path, **options: Any) -> pd.DataFrame:
     if not encoding:
         raise MixdistError(f"{file.name!r} is not text. Give it the suffix of its real format.")
     text = content.decode(encoding, "replace")
-    sample = text[:_SNIFFED_CHARACTERS]
     if not (separator := options.pop("delimiter", None) or options.get("sep")):
         import clevercsv
 
-        dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(",;\t|"))
+        dialect = clevercsv.Sniffer().sniff(text[:_SNIFFED_CHARACTERS], delimiters=list(",;\t|"))
         separator = (dialect and dialect.delimiter) or ","  # one column has no separator
     # Without index_col=False, a separator at the end of each row shifts all names by one.
     ours = {"encoding": encoding, "sep": separator, "index_col": False, "skipinitialspace": True}
     needs_python = options.get("skipfooter") or options.get("engine") or len(separator) > 1
     ours |= {"engine": "python"} if needs_python else {"low_memory": False}
-    lines = (
-        csv.reader(io.StringIO(sample, None), delimiter=separator) if len(separator) == 1 else ()
-    )
+    stream = io.TextIOWrapper(io.BytesIO(content), encoding, errors="replace")
+    lines = csv.reader(stream, delimiter=separator) if len(separator) == 1 else ()
     try:
         with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
             load = partial(pd.read_csv, file, **ours)
@@ -89,9 +87,9 @@ def _read_sheet(
     above = options.pop("skiprows", 0 if is_placed else _title_rows(first))
     as_text = {"dtype": str, "nrows": _TOP_ROWS, "skipfooter": 0, "parse_dates": False}
     as_text |= {"keep_default_na": False, "na_values": [""], "converters": None}
-    top = load(**options | as_text, skiprows=above)
+    top = load(**options | as_text, skiprows=above).dropna(how="all")
     header = export_header(top) if isinstance(above, int) and not is_placed else None
-    skipped = [*range(above), *range(above + 1, above + 1 + header.n_rows)] if header else above
+    skipped = _skipped_rows(first, above, header.n_rows) if header else above
     top = top.iloc[header.n_rows if header else 0 :]
 
     ours: dict[str, Any] = {"skiprows": skipped, "dtype": dict.fromkeys(code_columns(top), str)}
@@ -122,11 +120,18 @@ def _title_rows(rows: list[list[str]]) -> int:
     """The number of rows above the header: blank ones, titles, and details above a blank row."""
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     width = max(filled, default=0)
-    for row, count in enumerate(filled):
-        is_detail = count == 2 < width and 0 in filled[row : filled.index(width)]
-        if count and not is_detail and not (count == 1 and width > 2):
+    for row, n_cells in enumerate(filled):
+        is_detail = n_cells == 2 < width and 0 in filled[row : filled.index(width)]
+        if n_cells and not is_detail and not (n_cells == 1 and width > 2):
             return row
     return 0
+
+
+def _skipped_rows(rows: list[list[str]], above: int, n_headers: int) -> list[int]:
+    """The rows above the names, and the further header rows, between which blank ones may lie."""
+    blank = {number for number, row in enumerate(rows) if not "".join(row).strip()}
+    filled = (number for number in count(above) if number not in blank)
+    return [*range(above), *islice(filled, 1, 1 + n_headers)]
 
 
 def _refuse_footnote(text: str, separator: str) -> None:

@@ -38,6 +38,7 @@ def written(rows, path, **options):
         ("a.csv", QUALTRICS, {}),
         ("a.tsv", QUALTRICS, {"sep": "\t", "encoding": "utf-16"}),
         ("a.csv", [["My survey", "", "", ""], [""] * 4, *QUALTRICS], {"sep": ";"}),
+        ("a.csv", [QUALTRICS[0], [""] * 4, *QUALTRICS[1:]], {"lineterminator": "\n\n"}),
         ("a.xlsx", QUALTRICS[:2] + QUALTRICS[3:], {}),
     ],
 )

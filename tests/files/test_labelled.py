@@ -140,3 +140,8 @@ def test_dates(column):
     found = column([datetime.date(2024, 1, 31), None], {})
     assert found.dtype.kind == "M"
     assert found[0] == pd.Timestamp("2024-01-31")
+
+
+def test_times_of_day_are_durations(column):
+    found = column([datetime.time(1, 30), None], {})
+    assert found.dropna().tolist() == [pd.Timedelta(minutes=90)]

@@ -70,6 +70,9 @@ SAVED = {
     "R": CLEAN.to_csv(index=False, na_rep="NA"),
     "N/A among numbers": CLEAN.to_csv(index=False, na_rep="N/A"),
     "a space for missing": CLEAN.to_csv(index=False, na_rep=" "),
+    "thousands spaces": CLEAN.to_csv(index=False, sep=";", decimal=",").replace(
+        "1234,", "1\xa0234,"
+    ),
     "thousands": CLEAN.to_csv(index=False, sep=";", decimal=",").replace("1234,5", "1.234,5"),
 }
 

@@ -93,10 +93,11 @@ def test_a_row_of_totals_is_named(table):
     assert refuse_misread(table.iloc[:-1]) is None
 
 
-def test_a_row_of_units_is_named():
+@pytest.mark.parametrize("units", [",,,years,EUR", "-,-,-,-,-"])
+def test_a_row_of_units_is_named(units):
     header, _, rows = PEOPLE.to_csv(index=False).partition("\n")
-    with pytest.raises(md.MixdistError, match=r"'years', 'EUR'.*skiprows=\[1\]"):
-        md.learn(read(f"{header}\n,,,years,EUR\n{rows}"))
+    with pytest.raises(md.MixdistError, match=r"or units.*skiprows=\[1\]"):
+        md.learn(read(f"{header}\n{units}\n{rows}"))
 
 
 @pytest.mark.parametrize(

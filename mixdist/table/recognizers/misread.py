@@ -2,7 +2,7 @@
 
 import re
 from itertools import pairwise
-from numbers import Real
+from operator import ne
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from mixdist.table.schema import Column
 
 _SEPARATOR = re.compile(r"[;\t|]|,(?=\S)")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_NUMBER_TYPES = (float, int, np.floating, np.integer)
 _TOTAL = re.compile(r"(?i)\s*(grand |column )?(totals?|sum)\W*")
 _HEADER_REMEDY = (
     "Read the file with md.read(path), adding skiprows= for any lines that remain above the header"
@@ -136,10 +137,12 @@ def _has_header_in_index(frame: pd.DataFrame) -> bool:
 def _lacks_header(names: list[Any], columns: list[list[Any]]) -> bool:
     """Whether most names could be values of their columns, and some could be nothing else."""
     texts = [str(name) for name in names]
+    if texts == list(map(str, range(len(texts)))):  # as arrays and header=None give
+        return False
     known = set(texts)
     # pandas numbers the repeats of a name: "Agree", "Agree.1".
     stems = [stem if (stem := re.sub(r"\.\d+$", "", text)) in known else text for text in texts]
-    rows = [row for row in zip(*columns, strict=True) if list(map(str, row)) != stems]
+    rows = [row for row in zip(*columns, strict=True) if any(map(ne, map(str, row), stems))]
     numbers, n_words, is_plain = [], 0, False
     for text, stem, cells in zip(texts, stems, zip(*rows, strict=True), strict=False):
         levels = {cell for cell in cells if isinstance(cell, str)}
@@ -168,6 +171,8 @@ def _are_headings(numbers: list[str]) -> bool:
 
 def _second_header(columns: list[list[Any]]) -> list[str]:
     """The words in the first row, if they head several columns of numbers and no number does."""
+    if not any(isinstance(top, str) for top, *_ in columns):
+        return []
     tops = [
         top
         for top, *rest in columns
@@ -177,8 +182,11 @@ def _second_header(columns: list[list[Any]]) -> list[str]:
     ]
     words = [top for top in tops if isinstance(top, str) and top.strip() and not is_non_answer(top)]
     has_number = any(map(_is_number, tops)) or any(map(_NUMBER.fullmatch, words))
-    # One word throughout is a respondent's, such as "None" or "?".
-    return words if len(set(words)) > 1 and not has_number else []
+    # One word throughout may be a respondent's, such as "None" or "?", unless it rules a line.
+    is_rule = all(
+        isinstance(top, str) and set(top) == {"-"} and top not in rest for top, *rest in columns
+    )
+    return words if (len(set(words)) > 1 or is_rule) and not has_number else []
 
 
 def _ends_with_totals(frame: pd.DataFrame, columns: list[list[Any]]) -> bool:
@@ -219,4 +227,4 @@ def _is_distance_matrix(frame: pd.DataFrame) -> bool:
 
 
 def _is_number(cell: Any) -> bool:
-    return isinstance(cell, Real) and not isinstance(cell, bool) and abs(float(cell)) < 1e300
+    return isinstance(cell, _NUMBER_TYPES) and type(cell) is not bool and abs(float(cell)) < 1e300
