@@ -93,7 +93,7 @@ def test_a_row_of_totals_is_named(table):
     assert refuse_misread(table.iloc[:-1]) is None
 
 
-@pytest.mark.parametrize("units", [",,,years,EUR", "-,-,-,-,-"])
+@pytest.mark.parametrize("units", [",,,years,EUR", ",,,-,-", "-,-,-,-,-"])
 def test_a_row_of_units_is_named(units):
     header, _, rows = PEOPLE.to_csv(index=False).partition("\n")
     with pytest.raises(md.MixdistError, match=r"or units.*skiprows=\[1\]"):
@@ -130,6 +130,7 @@ NEAR_MISSES = {
     "an incomplete last row": with_last("cat", "", "", 900, ""),
     "rare ticks": pd.DataFrame({"a": [1, 0, 0, 0, 0, 1], "b": [0, 1, 0, 0, 0, 1]}),
     "a first respondent who refused": read("a,b\nRefused,Don't know\n" + "1,2\n3,4\n" * 5),
+    "dashes for missing": read("a,b,c\n-,-,x\n" + "1,2,x\n3,4,y\n" * 5),
     "a square table": RATINGS.head(6),
     "flows": pd.DataFrame(RNG.random((9, 9)) * (1 - np.eye(9))),
     "correlations": pd.DataFrame(np.corrcoef(RNG.random((9, 20)))).abs(),

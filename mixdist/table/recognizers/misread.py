@@ -182,11 +182,13 @@ def _second_header(columns: list[list[Any]]) -> list[str]:
     ]
     words = [top for top in tops if isinstance(top, str) and top.strip() and not is_non_answer(top)]
     has_number = any(map(_is_number, tops)) or any(map(_NUMBER.fullmatch, words))
-    # One word throughout may be a respondent's, such as "None" or "?", unless it rules a line.
-    is_rule = all(
-        isinstance(top, str) and set(top) == {"-"} and top not in rest for top, *rest in columns
+    # One word throughout may be a respondent's, such as "None". Dashes alone stand for no unit.
+    is_dashed = len(words) > 1 and all(
+        set(top) == {"-"} and top not in map(str, rest)
+        for top, *rest in columns
+        if isinstance(top, str)
     )
-    return words if (len(set(words)) > 1 or is_rule) and not has_number else []
+    return words if (len(set(words)) > 1 or is_dashed) and not has_number else []
 
 
 def _ends_with_totals(frame: pd.DataFrame, columns: list[list[Any]]) -> bool:
