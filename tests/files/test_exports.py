@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
@@ -12,7 +13,7 @@ ANSWERS = pd.DataFrame(
     {
         "ResponseId": [f"R_{row}" for row in range(12)],
         "Q1": range(30, 42),
-        "Q2_1": ["Agree", "None", None] * 4,
+        "Q2_1": ["Agree", "None", np.nan] * 4,
         "Q3": [1.5, None] * 6,
     }
 )
@@ -22,7 +23,10 @@ QUALTRICS = [list(ANSWERS), TEXTS, IDS, *ANSWERS.to_numpy().tolist()]
 SURVEYMONKEY = [
     ["Respondent ID", "Age?", "Happy?", "Drinks?", None, "Rate us", None],
     [None, "Open-Ended Response", "Response", "Tea", "Milk", "Price", "Speed"],
-    *([100 + row, 30 + row, "Yes", "Tea" if row else None, "Milk", "Good", 2] for row in range(9)),
+    *(
+        [100 + row, 30 + row, "Yes", "Tea" if row else np.nan, "Milk", "Good", 2]
+        for row in range(9)
+    ),
 ]
 
 
