@@ -42,7 +42,11 @@ def answer(call, table, **keywords):
 @pytest.mark.parametrize(
     ("table", "keywords", "message"),
     [
-        (TABLE.assign(rating=RATING), {"ordinal": ["rating"]}, "rating.*'high'"),
+        (
+            TABLE.assign(rating=np.resize(["hot", "cold", "mild"], 40)),
+            {"ordinal": ["rating"]},
+            "rating.*'hot'",
+        ),
         (TABLE.assign(rating=RATING), {"ordinal": {"rating": ["low", "high"]}}, "rating.*medium"),
         (TABLE, {"ordinal": "x0", "nominal": "x0"}, "x0"),
         (TABLE.assign(rating=RATING), {"nominal": "ratng"}, "ratng.*rating"),

@@ -6,13 +6,16 @@ from typing import Any
 
 import pandas as pd
 
+from mixdist.table.labels import read_factor
+from mixdist.table.recognizers.choices import list_separator
+from mixdist.table.recognizers.text import PLAIN_NUMBER
+
 # What programs write. pandas adds "None" and "N/A", which in a survey are answers.
 _MISSING_MARKS = ("", "NA", "NaN", "nan", "<NA>", "NULL", "null", "#N/A")
 _NOT_NUMBERS = ("N/A", "n/a", ".")  # missing only among numbers. Stata and SAS write the point
 
-_PADDED = re.compile(r"0\d+")
+_PADDED = re.compile(r"^ *0\d+ *$", re.MULTILINE)
 _COMMA_NUMBER = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}([. \u00a0\u202f]\d{3})+)(,\d+)?([eE][-+]?\d+)?")
-_POINT_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _TWO_CODES = re.compile(r"(1?\d),([1-9]|1\d)")
 
@@ -26,7 +29,12 @@ def with_missing_marks(given: Any, names: pd.Index) -> Any:
 
 def code_columns(top: pd.DataFrame) -> list[Hashable]:
     """The columns in which a number has a leading zero, as postal codes do."""
-    return [name for name in top if any(map(_PADDED.fullmatch, _texts(top[name])))]
+    return [name for name in top if _PADDED.search("\n".join(map(str, top[name].tolist())))]
+
+
+def list_columns(top: pd.DataFrame) -> list[Hashable]:
+    """The columns of lists such as "1,3", which must not be read as numbers with decimal commas."""
+    return [name for name in top if list_separator(read_factor(top[name]))]
 
 
 def has_decimal_commas(top: pd.DataFrame) -> bool:
@@ -47,7 +55,7 @@ def has_decimal_commas(top: pd.DataFrame) -> bool:
 
 def with_numbers(frame: pd.DataFrame, kept: Container[Hashable], decimal: str) -> pd.DataFrame:
     """Convert the numbers that pandas left as text for an "N/A", or for the groups of "1.234,5"."""
-    number = _COMMA_NUMBER if decimal == "," else _POINT_NUMBER
+    number = _COMMA_NUMBER if decimal == "," else PLAIN_NUMBER
     for name, column in frame.items():
         if name in kept or not pd.api.types.is_string_dtype(column.dtype):
             continue

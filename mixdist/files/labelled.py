@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from mixdist.table.recognizers.codes import is_missing_code
 from mixdist.table.recognizers.scales import is_non_answer, scale_order
 
 _MOST_STEPS = 10  # from 0 to 10. A longer scale with labels at its ends is a quantity
@@ -62,12 +63,15 @@ def _decoded_table(frame: Any, meta: Any, missing: dict[str, Any]) -> pd.DataFra
 
 def _decoded(column: pd.Series, labels: dict[Any, str], measure: str | None) -> pd.Series:
     """Numeric codes as a Categorical if they stand for answers, and otherwise as a quantity."""
+    # Files leave "nominal" and "scale" on all sorts of columns, so only "ordinal" is believed.
+    is_ordinal = measure == "ordinal"
+    if reasons := _reason_codes(column, labels, is_ordinal):
+        column = column.mask(column.isin(reasons))
+        labels = {code: label for code, label in labels.items() if code not in reasons}
     non_answers = [code for code, label in labels.items() if is_non_answer(label)]
     numbers = column.mask(column.isin(non_answers)) if non_answers else column
     named = sorted(c for c, label in labels.items() if c not in non_answers and label != _shown(c))
     bare = set(numbers.dropna().unique().tolist()) - set(named)
-    # Files leave "nominal" and "scale" on all sorts of columns, so only "ordinal" is believed.
-    is_ordinal = measure == "ordinal"
     if not named:
         is_short = is_ordinal and len(bare) <= _MOST_RANKS
         return numbers.astype(pd.CategoricalDtype(ordered=True)) if is_short else numbers
@@ -76,7 +80,11 @@ def _decoded(column: pd.Series, labels: dict[Any, str], measure: str | None) -> 
     is_inside = all(named[0] < code < named[-1] and code % 1 == 0 for code in bare)
     is_anchored = all(high - low > 1 for low, high in pairwise(named))
     is_scale = is_ordinal or bool(scale_order([labels[code] for code in named]))
-    if is_inside and named[-1] - named[0] <= _MOST_STEPS and (is_anchored or is_scale):
+    if (
+        is_inside
+        and named[-1] - named[0] <= _MOST_STEPS
+        and (is_scale or (is_anchored and len(bare) > 1))
+    ):
         return _categorical(column, labels, is_ordinal=True)
     if is_inside and is_anchored and (named[0], named[-1]) == (0, 100):  # a feeling thermometer
         return numbers
@@ -85,13 +93,40 @@ def _decoded(column: pd.Series, labels: dict[Any, str], measure: str | None) -> 
     return _categorical(column, labels, is_ordinal=False) if is_coded and not is_scale else numbers
 
 
+def _reason_codes(column: pd.Series, labels: dict[Any, str], is_ordinal: bool) -> list[Any]:
+    """The labelled codes, such as 97 or -5, that lie apart from a scale or from a quantity's range.
+
+    Whatever their labels say, they give a reason why there is no answer.
+    """
+    suspects = [
+        code
+        for code, label in labels.items()
+        if (code < 0 or is_missing_code(_shown(code))) and _shown(abs(code)) not in label
+    ]
+    others = {*labels, *column.dropna().unique().tolist()} - set(suspects) if suspects else set()
+    answers = [
+        labels[code] for code in sorted(others & set(labels)) if not is_non_answer(labels[code])
+    ]
+    has_order = is_ordinal or scale_order(answers) or len(others) > 2 * len(labels) + _MOST_STEPS
+    if not others or not has_order or min(others) < 0:
+        return []
+    low, high = min(others), max(others)
+    is_signed = (
+        low == 0 and -1 in labels and {-code for code in suspects if code < 0} <= set(labels)
+    )
+    apart = [code for code in suspects if code > high + 2 or (code < 0 and not is_signed)]
+    return [code for code in apart if not is_non_answer(labels[code])]  # `fit` notes those
+
+
 def _categorical(column: pd.Series, labels: dict[Any, str], is_ordinal: bool) -> pd.Series:
     """The labels in the order of their codes. They are ordered if declared so, or a scale."""
     codes = sorted({*labels, *column.dropna().unique().tolist()})
     shown = {code: labels.get(code) or _shown(code) for code in codes}
     levels = list(dict.fromkeys(shown.values()))
     answers = [level for level in levels if not is_non_answer(level)]
-    scale = None if is_ordinal else scale_order(answers)
+    # Numbered labels are left to `fit`, whose note says that it ordered them.
+    is_numbered = all(level[:1].isdigit() or level[:1] == "(" for level in answers)
+    scale = None if is_ordinal or is_numbered else scale_order(answers)
     if scale and answers not in (scale, scale[::-1]):  # as when codes follow the alphabet
         levels = scale + [level for level in levels if level not in scale]
     return column.map(shown).astype(pd.CategoricalDtype(levels, is_ordinal or bool(scale)))

@@ -12,13 +12,19 @@ from typing import Any
 import pandas as pd
 
 from mixdist.errors import MixdistError
-from mixdist.files.cells import code_columns, has_decimal_commas, with_missing_marks, with_numbers
+from mixdist.files.cells import (
+    code_columns,
+    has_decimal_commas,
+    list_columns,
+    with_missing_marks,
+    with_numbers,
+)
 from mixdist.table.recognizers.exports import UNNAMED, export_header
 from mixdist.table.recognizers.misread import refuse_wrong_layout
 
 # Offered more, chardet takes a few Western accents for Baltic, Cyrillic or Japanese letters.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-_SNIFFED_CHARACTERS = 50_000
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_SNIFFED_CHARACTERS = 20_000
 _TITLE_ROWS = 20  # the header is looked for in these
 _TOP_ROWS = 10_000  # read first as text, to see how numbers and codes are written
 
@@ -100,6 +106,7 @@ def _read_sheet(
         ours |= {"keep_default_na": False, "na_values": marks}
     if commas_free and has_decimal_commas(top):
         ours["decimal"] = ","
+        ours["dtype"] = dict.fromkeys(list_columns(top), str) | ours["dtype"]
     options = ours | options
     frame = _without_blanks(load(**options))
     if isinstance(options["dtype"], dict) and "keep_default_na" in ours:

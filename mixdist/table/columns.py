@@ -121,11 +121,13 @@ def without_absent_levels(column: Column, cells: NDArray[Any]) -> tuple[Column, 
 def refuse_undeclared(name: Hashable, values: list[Any], levels: list[Any]) -> MixdistError:
     """The error for values that have no place on a declared scale."""
     hint = did_you_mean(values[0], levels) if isinstance(values[0], str) else ""
-    return MixdistError(
-        f"Column {name!r} has {listing(values)}, outside its declared levels "
-        f"{listing(levels, 12)}. Correct such values, make them missing, or add them to the "
-        f"levels. {hint}".rstrip()
+    cause = (
+        f"{listing(values)}, outside its declared levels {listing(levels, 12)}. Correct such "
+        f"values, make them missing, or add them to the levels. {hint}".rstrip()
     )
+    if all(map(codes.is_missing_code, values)):
+        return UndeclaredMissingError(name, cause, values)
+    return MixdistError(f"Column {name!r} has {cause}")
 
 
 def _occurring(categories: Sequence[Any], labels: list[Any]) -> tuple[Any, ...]:
@@ -137,7 +139,7 @@ def without_non_answers(series: pd.Series) -> tuple[pd.Series, tuple[str, ...]]:
     """A plain series that should hold numbers, without words such as "Refused"; and those words."""
     if kind_of(series) == "numeric":
         return series, ()
-    words = tuple(sorted(filter(scales.is_non_answer, series.dropna().unique())))
+    words = tuple(sorted(filter(text.marks_missing, series.dropna().unique())))
     return masked(series, words), words
 
 
@@ -165,7 +167,7 @@ def _read_numeric(
 def _refuse_stray_codes(name: Hashable, found: list[int]) -> None:
     if found:
         cause = (
-            f"{listing(found)} far from answers on a short scale, as codes for missing values are. "
+            f"{listing(found)} far from the other values, as codes for missing values are. "
             "Declare such codes in missing_values=, or list the column under numeric= if they are "
             "real values."
         )
@@ -241,9 +243,7 @@ def _on_declared_scale(draft: Draft, factor: Factor, categories: list[Any]) -> D
     """The column on the levels that were listed for it, or else on its ordered categories."""
     role = draft.role
     if role.levels is None:
-        # Files put "Don't know" last or first. In the middle, it was put there on purpose.
-        answers = [place for place, x in enumerate(categories) if not scales.is_non_answer(x)]
-        scale = categories[answers[0] : answers[-1] + 1] if len(answers) > 1 else categories
+        scale = scales.on_scale(categories)
     else:
         listed = are_listed(role.levels, role.missing_values)
         scale = [
@@ -251,7 +251,8 @@ def _on_declared_scale(draft: Draft, factor: Factor, categories: list[Any]) -> D
         ]
     found = match_levels(factor.labels, scale, digits=True)
     unmatched = unmatched_labels(factor.labels, found)
-    if others := [label for label in unmatched if not scales.is_non_answer(label)]:
+    others = [label for label in unmatched if not scales.is_non_answer(label)]
+    if others and role.levels is not None:
         raise refuse_undeclared(role.name, others, scale)
     notes = respelling_notes(role.name, factor.labels, found, scale)
     factor = factor.recoded([max(code, MISSING) for code in found], scale)
@@ -273,7 +274,7 @@ def _as_scale(draft: Draft, factor: Factor) -> Draft | None:
     # Two answers have no order to speak of, but "Don't know" is off their scale too.
     if len(answers) < 3 and not (draft.role.kind or scales.is_rating(answers)):
         return None
-    if not (levels := scales.scale_order(answers)):
+    if not (levels := scales.scale_order(answers, "" if draft.role.kind else draft.role.name)):
         return None
     column = Column(draft.role.name, "ordinal", places_unseen=True)
     draft = replace(draft, column=column, notes=notes, is_scale=True, non_answers=non_answers)

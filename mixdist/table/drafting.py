@@ -13,10 +13,11 @@ from mixdist.table.cells import is_missing, refuse_missing
 from mixdist.table.columns import Draft, read_column
 from mixdist.table.dtypes import plain_series
 from mixdist.table.faults import Remedy, TableError, UndeclaredMissingError
+from mixdist.table.formula import Kind
 from mixdist.table.missing_values import masked
 from mixdist.table.recognizers import choices
 from mixdist.table.recognizers.identifiers import CountDistinct
-from mixdist.table.recognizers.scales import is_non_answer
+from mixdist.table.recognizers.scales import is_non_answer, scale_order
 from mixdist.table.roles import Role
 from mixdist.table.schema import Missing
 from mixdist.table.sources import NO_DUMMY, SEVERAL_DUMMIES, Answers, Box, Dummies, Source
@@ -127,9 +128,11 @@ def _read(role: Role, values: Values) -> list[Draft]:
     return [replace(draft, non_answers=non_answers) for draft in drafts]
 
 
-def _derived(name: Hashable, source: Source, role: Role, values: Values) -> Draft:
-    """The draft of a nominal column with these derived values, whose source had this role."""
-    draft = read_column(values.series, Role(name, "nominal", named=True), values.freq)
+def _derived(
+    name: Hashable, source: Source, role: Role, values: Values, kind: Kind = "nominal"
+) -> Draft:
+    """The draft of a column with these derived values, whose source had this role."""
+    draft = read_column(values.series, Role(name, kind, named=True), values.freq)
     column = replace(draft.column, source=source, missing_values=role.missing_values, shown=())
     return replace(draft, column=column, role=role)
 
@@ -138,13 +141,10 @@ def _with_boxes(drafts: list[Draft], values_of: dict[Hashable, Values], rows: fl
     marks = choices.find_boxes((draft.column for draft in drafts if draft.is_undeclared), rows)
 
     def as_box(draft: Draft) -> Draft:
-        name, values = draft.column.name, values_of[draft.column.name]
-        series = masked(plain_series(values.series, name), draft.column.missing_values)
-        box, role = (
-            Box(name, marks[name]),
-            replace(draft.role, missing_values=draft.column.missing_values),
-        )
-        return _derived(name, box, role, Values(box.values(series), values.freq))
+        name, codes = draft.column.name, draft.column.missing_values
+        box, values = Box(name, marks[name]), values_of[name]
+        ticks = Values(box.values(masked(plain_series(values.series, name), codes)), values.freq)
+        return _derived(name, box, replace(draft.role, missing_values=codes), ticks)
 
     return [as_box(draft) if draft.column.name in marks else draft for draft in drafts]
 
@@ -153,21 +153,32 @@ def _with_dummies(drafts: list[Draft], fetch: Fetch) -> list[Draft]:
     """The drafts with each set of dummies as one column, in the place of its first."""
     plain = {draft.column.name: draft for draft in drafts if draft.is_undeclared}
     names, merged = {draft.column.name for draft in drafts}, dict[Hashable, Draft]()
-    for prefix, dummies in choices.dummy_sets(draft.column for draft in plain.values()):
-        roles = [plain[name].role for name in dummies.names]
-        is_free = merged.keys().isdisjoint(dummies.names) and len({r.weight for r in roles}) == 1
-        if not is_free or SEVERAL_DUMMIES in set(fetch(dummies, _HEAD_ROWS).series):
-            continue
-        name = f"{prefix}_*" if prefix in names else prefix
-        draft = _derived(name, dummies, roles[0], fetch(dummies, None))
-        counts = dict(zip(draft.column.levels, draft.column.counts, strict=True))
-        n_neither = counts.pop(NO_DUMMY, 0)
-        if SEVERAL_DUMMIES not in counts and choices.exclude_each_other(
-            [*counts.values()], n_neither
-        ):
-            merged |= dict.fromkeys(dummies.names, draft)
-            names.add(name)
+    tried = set[Dummies]()
+    for _ in range(2):  # once the dummies of job_type are joined, those of job are a set
+        free = [draft.column for name, draft in plain.items() if name not in merged]
+        for prefix, dummies in choices.dummy_sets(free):
+            if dummies in tried or not merged.keys().isdisjoint(dummies.names):
+                continue
+            tried.add(dummies)
+            name = f"{prefix}_*" if prefix in {*names, "is", "has"} else prefix
+            if draft := _joined(name, dummies, [plain[each].role for each in dummies.names], fetch):
+                merged |= dict.fromkeys(dummies.names, draft)
+                names.add(name)
     return list(dict.fromkeys(merged.get(draft.column.name, draft) for draft in drafts))
+
+
+def _joined(name: str, dummies: Dummies, roles: list[Role], fetch: Fetch) -> Draft | None:
+    """The column that the dummies stand for, or None if they are separate columns."""
+    are_alike = len({role.weight for role in roles}) == 1
+    if not are_alike or SEVERAL_DUMMIES in set(fetch(dummies, _HEAD_ROWS).series):
+        return None
+    draft = _derived(name, dummies, roles[0], values := fetch(dummies, None))
+    counts = dict(zip(draft.column.levels, draft.column.counts, strict=True))
+    n_neither = counts.pop(NO_DUMMY, 0)
+    if SEVERAL_DUMMIES in counts or not choices.exclude_each_other([*counts.values()], n_neither):
+        return None
+    is_scale = len(counts) > 2 and scale_order(draft.column.levels, name)
+    return _derived(name, dummies, roles[0], values, "ordinal") if is_scale else draft
 
 
 def _require_few_and_distinct(drafts: list[Draft]) -> None:

@@ -82,31 +82,43 @@ def read_own_rows(
     which must not stop a fit.
     """
     read = _read_leniently if lenient else _read
-    values, _ = _values(frame, columns)
+    values, _ = _values(frame, columns, lenient=lenient)
     return _as_cells(frame.index, {c: read(values[c], c, missing) for c in columns}, missing)
 
 
 def _values(
-    frame: pd.DataFrame, columns: Sequence[Column]
+    frame: pd.DataFrame, columns: Sequence[Column], *, lenient: bool = False
 ) -> tuple[dict[Column, pd.Series], dict[Hashable, Answers]]:
     """Each column's values, derived as in fitting; and the answers to multi-select questions."""
-    values, lists = {}, {}
-    for column in columns:
+    lists: dict[Hashable, Answers] = {}
+
+    def derive(column: Column) -> pd.Series:
         source, name = column.source, column.inputs[0]
+        if source is None or _is_derived_already(frame, column):
+            return frame[column.name]
         if isinstance(source, Dummies):
-            values[column] = source.values(frame)
-        elif isinstance(source, Box):
-            values[column] = source.values(
-                masked(plain_series(frame[name], name), column.missing_values)
-            )
-        elif isinstance(source, Item):
-            if name not in lists:
-                series = plain_series(frame[name], name)
-                lists[name] = Answers(series, source.separator, column.missing_values)
-            values[column] = source.values(lists[name])
-        else:
-            values[column] = frame[name]
+            return source.values(frame)
+        if isinstance(source, Box):
+            return source.values(masked(plain_series(frame[name], name), column.missing_values))
+        if name not in lists:
+            series = plain_series(frame[name], name)
+            lists[name] = Answers(series, source.separator, column.missing_values)
+        return source.values(lists[name])
+
+    values = {}
+    for column in columns:
+        try:
+            values[column] = derive(column)
+        except MixdistError:
+            if not lenient:
+                raise
+            values[column] = pd.Series(np.nan, frame.index)
     return values, lists
+
+
+def _is_derived_already(frame: pd.DataFrame, column: Column) -> bool:
+    """Whether the rows have a derived column itself, and not its source, as `centers` does."""
+    return column.inputs[0] not in frame.columns and column.name in frame.columns
 
 
 def _as_cells(index: pd.Index, found: Mapping[Column, Floats | Factor], missing: Missing) -> Cells:
@@ -183,7 +195,8 @@ def as_rows(data: Any, columns: Sequence[Column]) -> pd.DataFrame:
 
 
 def _require_columns(frame: pd.DataFrame, columns: Sequence[Column]) -> None:
-    needed, present = input_names(columns), set(frame.columns)
+    needed = input_names(c for c in columns if not (c.source and _is_derived_already(frame, c)))
+    present = set(frame.columns)
     if absent := [name for name in needed if name not in present]:
         spare = [name for name in frame.columns if name not in needed]
         raise MixdistError(

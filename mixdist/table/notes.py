@@ -46,7 +46,7 @@ def recognition_notes(schema: Schema, drafts: list[Draft], *, has_weights: bool)
     if notes and any(draft.role.separator is None for draft in drafts):
         notes[-1] += f" {_OVERRIDE}"
     if off_scale := [draft for draft in drafts if draft.non_answers]:
-        words = sorted({word for draft in off_scale for word in draft.non_answers})
+        words = sorted({word for draft in off_scale for word in draft.non_answers}, key=str)
         where = dict.fromkeys(draft.column.inputs[0] for draft in off_scale)
         notes.append(f"Taken as missing: {listing(words, 4)}, in {listing(where)}.")
     return notes + _number_notes(drafts, has_weights=has_weights)

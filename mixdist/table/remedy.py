@@ -19,7 +19,7 @@ def mended_call(
     name: str, frame: Any, formula: str | None, given: Mapping[str, Any], remedy: Remedy
 ) -> str:
     """What the remedy does, and then the call `name` with it and the `given` keywords."""
-    keywords, effects = dict(given), []
+    keywords, effects = {name: x for name, x in given.items() if x is not None}, []
     if remedy.missing_values:
         before = MissingValues.read(frame, given.get("missing_values"))
         codes = {each: before.of(each) for each in frame.columns} | remedy.missing_values

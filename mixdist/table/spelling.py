@@ -1,4 +1,4 @@
-"""Match labels that differ only in stray spaces, Unicode form or letter case."""
+"""Match labels that differ only in stray spaces, Unicode form, letter case or a full stop."""
 
 import re
 import unicodedata
@@ -16,6 +16,7 @@ UNKNOWN = -2  # the code of a label that matches no level
 
 _MEANINGFUL_SHARE = 0.25  # a second spelling this common is unlikely to be a typing error
 _ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width ASCII
 _INVISIBLE = " \u200b\u200e\u200f\u2060\ufeff"
 
 
@@ -24,6 +25,12 @@ def tidy(text: str) -> str:
     if text.isascii():
         return text.strip()
     return unicodedata.normalize("NFC", _ODD_SPACE.sub(" ", text).strip().strip(_INVISIBLE))
+
+
+def folded(text: str) -> str:
+    """Tidy text in lower case and ordinary width, without a full stop after its last word."""
+    text = text.casefold() if text.isascii() else text.translate(_NARROW).casefold()
+    return text[:-1] if text[-1:] == "." and text[-2:-1].isalpha() else text
 
 
 def merge_spellings(
@@ -35,7 +42,7 @@ def merge_spellings(
     """
     spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
     texts = [tidy(str(label)) for label in factor.labels]
-    keys = [text.casefold() for text in texts]
+    keys = list(map(folded, texts))
     for key, text, count in zip(keys, texts, factor.counts, strict=False):
         if key:
             spellings[key][text] += count
@@ -60,19 +67,19 @@ def match_levels(labels: Sequence[Any], levels: Sequence[Any], *, digits: bool) 
     # A column of dates is read as Timestamps, which do not equal them.
     exact |= {pd.Timestamp(level): code for level, code in exact.items() if type(level) is date}
     tidied: dict[str, int] = {}
-    folded: dict[str, int] = {}
+    loose: dict[str, int] = {}
     for code, level in enumerate(levels):
         if isinstance(level, str | bool) or digits:
             text = tidy(str(level))
             tidied[text] = UNKNOWN if text in tidied else code
-            folded[text.casefold()] = UNKNOWN if text.casefold() in folded else code
+            loose[folded(text)] = UNKNOWN if folded(text) in loose else code
 
     def match(label: Any) -> int:
         label = pd.Timestamp(label) if type(label) is date else label
         if label in exact:
             return exact[label]
         text = tidy(str(label))
-        return tidied.get(text, folded.get(text.casefold(), UNKNOWN)) if text else MISSING
+        return tidied.get(text, loose.get(folded(text), UNKNOWN)) if text else MISSING
 
     return [match(label) for label in labels]
 
@@ -99,7 +106,7 @@ def respelling_notes(
 
 def _most_frequent(counts: Counter[str], name: Hashable, ignores_case: bool) -> str:
     ranked = sorted(counts, key=lambda spelling: (-counts[spelling], spelling))
-    if ignores_case:
+    if ignores_case or len({spelling.casefold() for spelling in ranked[:2]}) > 1:
         return ranked[0]
     if len(ranked) > 1 and counts[ranked[1]] >= _MEANINGFUL_SHARE * counts.total() > 0:
         fold = "lower" if len({spelling.lower() for spelling in ranked}) == 1 else "casefold"

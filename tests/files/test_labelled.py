@@ -145,3 +145,20 @@ def test_dates(column):
 def test_times_of_day_are_durations(column):
     found = column([datetime.time(1, 30), None], {})
     assert found.dropna().tolist() == [pd.Timedelta(minutes=90)]
+
+
+def test_a_labelled_code_apart_from_a_scale_or_a_range_is_missing(column):
+    scale = column([1, 2, 3, 4, 5, 97, -5], LIKERT | {97: "Mode error", -5: "Breakoff"})
+    assert (scale.cat.categories.tolist(), scale.isna().sum()) == (AGREE, 2)
+    ages = column([*range(18, 90), 999], {89: "89 or older", 999: "Out of scope"})
+    assert (ages.max(), ages.isna().sum()) == (89, 1)
+
+
+def test_other_codes_apart_are_answers(column):
+    assert column([1, 2, 3, 97], REGIONS | {97: "Abroad"}).notna().all()
+    assert column([-2, -1, 0, 1, 2], dict(enumerate(AGREE, -2))).tolist() == AGREE
+    assert column([*range(18, 100)], {99: "99 or older"}).notna().all()
+
+
+def test_one_unlabelled_code_between_two_labels_makes_no_scale(column):
+    assert not column([1, 2, 3], {1: "Car", 3: "Bus"}).cat.ordered

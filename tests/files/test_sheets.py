@@ -190,3 +190,16 @@ def test_a_missing_extra_is_named(read, monkeypatch, name, package):
     monkeypatch.setitem(sys.modules, package, None)
     with pytest.raises(md.MixdistError, match=r"pip install \"\.\[files\]\""):
         read(TEXT, name=name)
+
+
+def test_lists_of_codes_are_no_numbers_with_decimal_commas(read):
+    lists = ["1,3", "2", "1,2", "2,3", "1", "3"]
+    table = read("w;m\n" + "".join(f"5,2{n};{each}\n" for n, each in enumerate(lists)))
+    assert (table.w[1], table.m.tolist()) == (5.21, lists)
+
+
+def test_a_row_of_questions_above_answers_is_refused(read):
+    rows = "Agree,Never\nDisagree,Often\n" * 15
+    with pytest.raises(md.MixdistError, match=r"first row has questions.*skiprows=\[1\]"):
+        read(f"q1,q2\nThe staff were kind,Do you visit?\n{rows}")
+    assert len(read(f"q1,q2\nNeither agree nor disagree,Often\n{rows}")) == 31

@@ -73,3 +73,8 @@ def test_signs_are_shown_as_typed():
     labels = ["<18", "a & b", "50%", "$5-$9", "_other", "<script>"]
     summary = str(md.fit(pd.DataFrame({"x": labels}), k=6).summary())
     assert all(label in summary for label in labels)
+
+
+def test_a_full_stop_and_full_width_letters_make_no_new_level():
+    table = pd.DataFrame({"x": ["Male"] * 3 + ["Male.", "\uff2d\uff41\uff4c\uff45", "1", "1."]})
+    assert list(md.learn(table).columns["levels"].item()) == ["1", "1.", "Male"]

@@ -70,6 +70,7 @@ def test_a_few_answers_are_enough(answers, items):
         ["Yes, often", "Yes, rarely", "No, often", "No, rarely", "No"],
         ["Leeds, UK", "York, UK", "UK", "Lyon, France", "France"],
         ["Married, spouse present", "Married, spouse absent", "Married", "Single"],
+        ["A;B;C;", "B;A;C;", "C;A;B;"],  # a ranking
         ["1", "1,5", "2", "2,5", "3", "5"],
         ["1,200", "2,200", "200", "1", "2"],
     ],
@@ -137,6 +138,20 @@ def test_a_blank_box_is_no(ticks, mark):
     assert_same_distances(boxes(ticks, mark), ticks, missing="raise")
 
 
+def test_the_boxes_of_one_question_may_each_have_their_own_code(ticks):
+    ticks = ticks.assign(water=ticks.index > 9)
+    table = pd.DataFrame({f"q5_{n}": ticks[x].map({True: n}) for n, x in enumerate(DRINKS, 1)})
+    assert_same_distances(table, ticks)
+    assert_same_distances(boxes(ticks[["tea", "milk"]], None), ticks[["tea", "milk"]])
+
+
+@pytest.mark.parametrize("values", [["UK", "en", "GBP"], ["No"] * 3])
+def test_other_constants_with_their_own_blanks_are_no_boxes(ticks, values):
+    blanks = zip(["country", "language", "currency"], values, (5, 6, 7), strict=True)
+    others = {name: pd.Series(x, ticks.index).where(ticks.index % n > 0) for name, x, n in blanks}
+    assert names(ticks.assign(**others)) == DRINKS
+
+
 def test_constant_columns_with_blanks_are_still_constant(ticks):
     few, wave = np.arange(len(ticks)) > 3, np.arange(len(ticks)) > 150
     constants = {"country": "UK", "consent": 1, "adult": 1}
@@ -168,6 +183,12 @@ def nominal():
 @pytest.mark.parametrize("options", [{}, {"dtype": int}, {"drop_first": True}, {"prefix_sep": "="}])
 def test_a_set_of_dummies_is_one_column_again(nominal, options):
     assert_same_distances(pd.get_dummies(nominal, **options), nominal)
+
+
+def test_dummies_may_share_a_prefix_or_stand_for_a_scale(nominal):
+    often = nominal["home_size"].map({"s": "Never", "m": "Sometimes", "l": "Always"})
+    table = nominal[["job"]].assign(job_type=nominal["home_type"], often=often)
+    assert_same_distances(pd.get_dummies(table), table)
 
 
 def test_dummies_of_independent_columns_have_no_clusters(nominal):
@@ -203,6 +224,18 @@ def test_what_was_decided_is_saved_and_replayed(raw, tmp_path):
     assert_series_equal(loaded.predict(raw), result.labels)
     alone = [loaded.predict(raw.iloc[row]).item() for row in range(12)]
     assert alone == result.labels[:12].tolist()
+
+
+def test_a_results_own_centers_are_new_rows(raw):
+    result = md.fit(raw, algorithm="kmd", **OPTIONS)
+    assert result.predict(result.centers).tolist() == [0, 1]
+
+
+def test_an_invalid_source_in_a_row_of_weight_0_stops_nothing(raw):
+    spoilt = raw.astype({"job_clerk": float, "apps": object})
+    spoilt.loc[0, "job_clerk"], spoilt.at[0, "apps"] = np.inf, ["tea"]
+    kept = raw["w"] > 0
+    assert_series_equal(md.fit(spoilt, **OPTIONS).labels[kept], md.fit(raw, **OPTIONS).labels[kept])
 
 
 def test_dask_decides_the_same(raw):

@@ -31,7 +31,7 @@ def pasted(message, table, **variables):
     return eval(message.splitlines()[-1], {"md": md, "df": table, **variables})
 
 
-@pytest.mark.parametrize("keywords", [{}, {"ordinal": "x"}])
+@pytest.mark.parametrize("keywords", [{}, {"ordinal": "x"}, {"ordinal": {"x": [1, 2, 3, 4, 5]}}])
 @pytest.mark.parametrize("codes", [[99], [-99], [98, 99], [-9, -8], [999], [-1], [9, 9, 9]])
 def test_a_stray_code_is_refused_with_the_keyword_to_paste(codes, keywords):
     table = beside_groups(ANSWERS + codes)
@@ -48,11 +48,20 @@ def test_a_stray_code_is_refused_with_the_keyword_to_paste(codes, keywords):
         [-3, -2, -1, 0, 1, 2, 3] * 4,
         [0, 99] * 15,
         [*ANSWERS, 9],
+        [*range(-99, 40)],
+        [1, 2, 8, 9] * 8,
         [*ANSWERS, 2.5, 99],
     ],
 )
 def test_a_real_99_is_left_alone(values):
     assert md.learn(beside_groups(values)).columns.loc["x", "gaps"] == 0
+
+
+@pytest.mark.parametrize(
+    ("values", "code"), [([*range(18, 80), -99], -99), ([1, -99] * 15, -99), ([0, 1, 9] * 9, 9)]
+)
+def test_other_plain_codes_are_refused(values, code):
+    assert f"missing_values={{'x': [{code}]}}" in refusal(beside_groups(values))
 
 
 @pytest.mark.parametrize("kind", ["numeric", "nominal"])
@@ -104,7 +113,7 @@ def test_wrong_missing_values_are_refused(given, cause):
     assert cause in refusal(beside_groups(ANSWERS), missing_values=given)
 
 
-@pytest.mark.parametrize("gap", [" ", "", "Refused", "n/a"])
+@pytest.mark.parametrize("gap", [" ", "", "Refused", "n/a", "?"])
 @pytest.mark.parametrize("numbers", [np.linspace(18.8, 8684.8, 40).tolist(), ANSWERS])
 def test_numbers_among_blanks_are_numeric(numbers, gap):
     assert_same_distances([*map(str, numbers), gap, gap], [*numbers, None, None])
@@ -179,6 +188,8 @@ def test_a_platforms_own_columns_are_left_out():
     assert md.learn(table).columns["left_out"].tolist() == ["", ""] + ["survey metadata"] * 3
     assert md.learn(table, numeric="Progress").columns.loc["Progress", "used"]
     assert md.learn(table.drop(columns="RecordedDate")).columns["used"].all()
+    task = beside_groups(ANSWERS).assign(start_time=times, completion_time=times[::-1], name=True)
+    assert md.learn(task, measure="gower").columns["used"].all()
     forms = beside_groups(ANSWERS, "How do you feel?").assign(Timestamp=times)
     assert md.learn(forms.drop(columns="group")).columns["used"].tolist() == [True, False]
     assert md.learn(beside_groups(times, "Timestamp")).columns["used"].all()
@@ -188,7 +199,7 @@ def test_a_platforms_own_columns_are_left_out():
 def faulty():
     table = beside_groups([*ANSWERS, 99], "q1").assign(q2=[*ANSWERS[::-1], 99])
     sizes = np.linspace(1, 2, 30).tolist()
-    table = table.assign(size=[*map(str, sizes), "?"], ratio=[*sizes, np.inf])
+    table = table.assign(size=[*map(str, sizes), "lost"], ratio=[*sizes, np.inf])
     return table.assign(mood=np.resize(["calm", "tense", "wild"], 31), age=[*range(69, 99), -1])
 
 

@@ -38,6 +38,19 @@ SCALES = [
     ["None", "Less than 1 hour", "1-2 hours", "More than 2 hours"],
     ["1 year", "2 years", "10 years"],
     ["0", "1", "2", "3 or more"],
+    ["Less than 6 months", "6-12 months", "1-2 years", "More than 2 years"],
+    ["Less than a year", "1 to 4 years", "5+ years"],
+    ["Never", "Once a week", "2-3 times per week", "Daily"],
+    ["Never", "1-2 times a week", "3-5 times a week", "6+ times a week"],
+    ["None at all", "A little bit", "Somewhat", "Quite a bit", "Very much"],
+    ["Dislike a great deal", "Dislike somewhat", "Like a little", "Like a great deal"],
+    ["Definitely false", "Probably false", "Probably true", "Definitely true"],
+    ["Much less", "Somewhat less", "About the same", "Much more"],
+    ["Not important at all", "Somewhat important", "Very important"],
+    ["Too little", "About right", "Too much"],
+    ["Strongly disagree (1)", "Disagree (2)", "Uncertain (3)", "Agree (4)"],
+    ["Not at all likely - 0", "4", "7", "Extremely likely - 10"],
+    ["2. Disagree", "3. Neither agree nor disagree", "1. Agree"],  # the words decide
 ]
 NOT_SCALES = [
     ["Low", "High", "Other"],
@@ -50,7 +63,10 @@ NOT_SCALES = [
     ["1. White", "2. Black", "3. Asian", "4. Other"],
     ["1. Never married", "2. Married", "3. Widowed"],
     ["Region 1", "Region 2", "Region 3"],
-    ["6 months", "1 year", "2 years"],
+    ["1 - Cold", "2 - Mild", "3 - Hot", "9 - Thermometer broken"],
+    ["1. Yes", "2. No", "3. Maybe"],
+    ["Walk (1)", "Cycle (2)", "Fly (3)"],
+    ["01", "23", "46", "7p"],
     ["0-10", "5-15", "10-20"],
     ["12 High Street", "48 Mill Lane", "7 Park Road"],
     ["2020-01", "2020-02", "2020-03"],
@@ -85,6 +101,17 @@ def test_a_note_names_the_ends_and_a_declared_kind_overrides():
     assert "ordinal, from 'Strongly disagree' to 'Strongly agree': 'a', 'b'" in note
     assert column(AGREE * 4, nominal="x")["kind"] == "nominal"
     assert list(column(AGREE * 4, ordinal="x")["levels"]) == AGREE
+
+
+def test_the_numbered_answers_of_a_nominal_variable_have_no_order():
+    table = pd.DataFrame({"site": ["1. Leeds", "2. York", "3. Hull"]})
+    assert md.learn(table).columns["kind"].item() == "nominal"
+
+
+def test_whatever_follows_dont_know_after_a_whole_scale_is_missing():
+    labels = [*AGREE, "Don't know (VOL.)", "Interview breakoff"]
+    found = column(pd.Categorical(labels, labels, ordered=True))
+    assert (list(found["levels"]), found["gaps"]) == (AGREE, 2)
 
 
 def test_letter_case_does_not_divide_a_scale():

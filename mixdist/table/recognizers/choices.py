@@ -11,6 +11,7 @@ import numpy as np
 from mixdist.arrays import Floats
 from mixdist.limits import MIN_ROWS_TO_JUDGE
 from mixdist.table.labels import Factor
+from mixdist.table.quantities import Unit
 from mixdist.table.schema import Column
 from mixdist.table.sources import Answers, Dummies, Item, item_keys, split_items
 
@@ -19,12 +20,14 @@ SEPARATORS = (";", "|", ",")  # the comma is last, since the items themselves ma
 _ANSWERS_TO_READ = 2000  # bounds the time spent on splitting
 _MOSTLY = 0.75  # of the items mentioned, which leaves room for answers that were written in
 _MANY_BLANKS = 0.1  # a constant column with a smaller share of blanks merely has missing values
+_MANY_LISTS = 0.1  # of the answers. Remarks that were typed hold fewer lists
 _EXPECTED_OVERLAP = 7  # rows. Independent columns then show no overlap once in 1,000 tables
 
 _NONE_OF_THESE = re.compile(r"none( of (the above|these|them|those))?|nothing|neither")
 _THOUSANDS = re.compile(r"\d{1,2}(,\d{3})+")
 _PLAIN_MARKS = {"selected", "checked", "ticked", "x", "\u2713", "\u2714"}
 _MARKS = _PLAIN_MARKS | {"1", "yes", "y", "true", "on"}
+_NO_MARKS = {"0", "no", "n", "false", "off", "none"}
 
 
 def list_separator(factor: Factor) -> str:
@@ -53,8 +56,12 @@ def _recombine(answers: list[tuple[str, ...]], counts: Floats) -> bool:
     followers = [item for item in recurring if any(places[item])]
     n_moving = sum(len(set(places[item])) > 1 for item in followers)
     do_recur = sum(mentions[item] for item in recurring) >= _MOSTLY * mentions.total()
-    # Two items alone, as in "Married", "Separated" and "Married, separated", show too little.
-    return do_recur and len(places) > 2 and n_moving >= max(len(followers) / 2, 1)
+    n_lists = sum(count for answer, count in zip(answers, counts, strict=False) if len(answer) > 1)
+    # Two items show too little unless both move: "Married", "Separated" and "Married, separated".
+    do_move = n_moving >= max(len(followers) / 2, 1 if len(places) > 2 else 2)
+    is_ranking = len({frozenset(answer) for answer in answers if answer}) == 1
+    is_usual = n_lists >= _MANY_LISTS * counts[: len(answers)].sum()
+    return bool(do_recur and do_move and is_usual) and not is_ranking
 
 
 def _are_numbers(answers: list[tuple[str, ...]]) -> bool:
@@ -103,21 +110,42 @@ def find_items(name: Hashable, answers: Answers) -> list[Item]:
 
 def find_boxes(columns: Iterable[Column], rows: float) -> dict[Hashable, Any]:
     """The mark of each tick box among columns that have one value and some blanks."""
-    marks, blanks = {}, {}
+    marks, blanks, sets = {}, {}, defaultdict[tuple[str, str], list[Hashable]](list)
     for column in columns:
-        is_one = column.kind == "numeric" and column.unit.sort == "numbers" and column.low == 1
-        if column.n_missing and not column.varies and (is_one or len(column.levels) == 1):
-            marks[column.name] = 1 if is_one else column.levels[0]
-            blanks[column.name] = column.n_missing
-    words = {name: str(mark).casefold() for name, mark in marks.items()}
-    many = _MANY_BLANKS * max(rows, MIN_ROWS_TO_JUDGE)
-    sparse = [name for name in marks if blanks[name] >= many]
-    used = Counter(words[name] for name in sparse)
-    ticks = {word for word in _MARKS if used[word] > (word not in _PLAIN_MARKS)}
-    # Some platforms write each box's own text. Constants of a subsample share their blanks.
-    worded = [name for name in sparse if isinstance(marks[name], str) and words[name] not in _MARKS]
-    are_boxes = len(worded) > 2 and len({blanks[name] for name in worded}) > 1
-    return {n: marks[n] for n in marks if words[n] in ticks or (are_boxes and n in worded)}
+        mark = _only_value(column) if column.n_missing and not column.varies else None
+        if mark is None or (word := str(mark).casefold()) in _NO_MARKS:
+            continue
+        name, text = column.name, str(column.name).casefold()
+        marks[name], blanks[name] = mark, column.n_missing / max(rows, MIN_ROWS_TO_JUDGE)
+        sets[
+            ("mark", word)
+            if word in _MARKS
+            else ("own", "")
+            if text.endswith(word)
+            else ("other", type(mark).__name__)
+        ].append(name)
+        if question := re.match(r".+(?=_| - )|.*\D(?=\d+$)", text):
+            sets["question", question[0]].append(name)
+
+    def are_boxes(sort: str, key: str, names: list[Hashable]) -> bool:
+        least = _MANY_BLANKS * (3 if sort == "other" else 1)
+        sparse = [blanks[name] for name in names if blanks[name] >= least]
+        if sort == "mark":
+            return len(sparse) > (key not in _PLAIN_MARKS)
+        # The constants of a subsample share their blanks.
+        return len(set(sparse)) > 1 and (sort != "other" or (key == "str" and len(sparse) > 2))
+
+    return {
+        name: marks[name] for key, names in sets.items() if are_boxes(*key, names) for name in names
+    }
+
+
+def _only_value(column: Column) -> Any:
+    """The text or the small whole number in a constant column, or else None."""
+    if column.kind != "numeric":
+        return column.levels[0] if len(column.levels) == 1 else None
+    is_code = column.unit == Unit() and column.low in range(100)
+    return int(column.low) if is_code else None
 
 
 def dummy_sets(columns: Iterable[Column]) -> Iterator[tuple[str, Dummies]]:
@@ -126,7 +154,7 @@ def dummy_sets(columns: Iterable[Column]) -> Iterator[tuple[str, Dummies]]:
     for column in columns:
         is_binary = (column.low, column.high) == (0, 1) or column.levels == (False, True)
         if is_binary and isinstance(column.name, str):
-            for mark in re.finditer(r"(?<=.)[_=.](?=.)", column.name):
+            for mark in re.finditer(r"(?<=.)([_=]|(?<!\d)\.)(?=.)", column.name):
                 by_prefix[column.name[: mark.end()]].append(column.name)
     # Of two prefixes of the same columns, the longer is their variable's name.
     longest = {tuple(sorted(by_prefix[prefix])): prefix for prefix in sorted(by_prefix, key=len)}

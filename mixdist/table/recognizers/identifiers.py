@@ -21,20 +21,26 @@ _LABELS_TO_READ = 2000  # bounds the time spent on matching patterns
 _PERSONS = "patient|participant|respondent|subject"
 _PERSON_ID = re.compile(
     rf"(?i)({_PERSONS}|case|client|customer|employee|household|member|person|record|resp|response"
-    r"|row|student|user)?[\W_]?id"
+    rf"|row|student|user|hh|p)?[\W_]?id|({_PERSONS})[\W_]?(no|nr|num|number)"
 )
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|seqn)$|^id[\W_]|^unnamed: \d+$)|[a-z](Id|ID)$")
 _INDEX_NAME = re.compile(r"(?i)(^|[\W_])(index|key)$")
 _EMAIL = re.compile(r"\w@[\w.-]+\.[a-zA-Z]{2}")
 
-# Qualtrics, SurveyMonkey and Microsoft Forms: fields that mark an export, and its other fields.
+# Qualtrics, SurveyMonkey and Microsoft Forms: names that mark an export, and all its fields.
 _PLATFORMS = {
-    "responseid recordeddate": "startdate enddate status ipaddress progress durationinseconds "
-    "finished recipientlastname recipientfirstname recipientemail externalreference "
-    "locationlatitude locationlongitude distributionchannel userlanguage",
-    "respondentid collectorid": "startdate enddate ipaddress emailaddress firstname lastname "
-    "customdata1",
-    "completiontime": "id starttime email name lastmodifiedtime",
+    (
+        "ResponseId",
+        "ResponseID",
+        "RecordedDate",
+    ): "responseid recordeddate startdate enddate status "
+    "ipaddress progress durationinseconds finished recipientlastname recipientfirstname "
+    "recipientemail externalreference locationlatitude locationlongitude distributionchannel "
+    "userlanguage",
+    ("Respondent ID", "Collector ID", "CollectorID", "collector_id"): "respondentid collectorid "
+    "startdate enddate datecreated datemodified ipaddress emailaddress firstname lastname "
+    "customdata1 custom1",
+    ("Completion time",): "id starttime completiontime email name lastmodifiedtime",
 }
 
 # On Dask, counts a whole column's distinct values when only a truncated extract is in memory.
@@ -94,10 +100,9 @@ def _count_distinct(values: Floats) -> int:
 def metadata_columns(names: Sequence[Hashable]) -> set[Hashable]:
     """The columns that a survey platform adds to its export, such as the time of the response."""
     keys = {name: re.sub(r"[\W_]", "", str(name)).casefold() for name in names}
-    for marks, others in _PLATFORMS.items():
-        fields = {*marks.split(), *others.split()}
-        found = {name for name in names if keys[name] in fields}
-        if len(found) > 2 and any(keys[name] in marks.split() for name in found):
+    for marks, fields in _PLATFORMS.items():
+        found = {name for name in names if keys[name] in fields.split()}
+        if len(found) > 2 and not found.isdisjoint(marks):
             return found
     # Google Forms has one such column, and names the others by their questions.
     are_questions = sum(" " in str(name) for name in names) >= len(names) / 2

@@ -21,6 +21,7 @@ _TOTAL = re.compile(r"(?i)\s*(grand |column )?(totals?|sum)\W*")
 _HEADER_REMEDY = (
     "Read the file with md.read(path), adding skiprows= for any lines that remain above the header"
 )
+_HEAD_COLUMNS = 100  # examined for a wrong header or totals, which show in any of them
 _FEWEST_ROWS = 5  # in fewer, a sum or a name among the values may be chance
 
 
@@ -37,7 +38,15 @@ def refuse_misread(frame: pd.DataFrame) -> None:
 
 def refuse_wrong_layout(frame: pd.DataFrame) -> None:
     """Refuse a table whose columns were not split, or whose header or totals are among its rows."""
-    if header := export_header(frame):
+    # One conversion serves all the checks, which would otherwise cost more than a small fit.
+    rows = [*range(min(len(frame), HEAD_ROWS)), *[-1] * bool(len(frame))]
+    names, cells = (
+        list(frame.columns[:_HEAD_COLUMNS]),
+        frame.iloc[rows, :_HEAD_COLUMNS].to_numpy(object),
+    )
+    if header := export_header(
+        pd.DataFrame(cells[:-1], columns=frame.columns[:_HEAD_COLUMNS], dtype=object)
+    ):
         raise MixdistError(
             f"The table begins with the further header rows of a {header.platform} export, which "
             "are not respondents. Read the file with md.read(path), which takes them as headers."
@@ -73,7 +82,7 @@ def refuse_wrong_layout(frame: pd.DataFrame) -> None:
         )
     if len(frame) < _FEWEST_ROWS:
         return
-    names, columns = list(frame.columns), frame.iloc[:HEAD_ROWS].to_numpy(object).T.tolist()
+    columns = cells[:-1].T.tolist()
     if _lacks_header(names, columns):
         raise MixdistError(
             f"The column names ({listing(names, 3)}) look like values, so the file seems to have "
@@ -86,7 +95,12 @@ def refuse_wrong_layout(frame: pd.DataFrame) -> None:
             "seems to be a second header row, or units. Leave it out with md.read(path, "
             "skiprows=[1]), or take it as the header with skiprows=1."
         )
-    if _ends_with_totals(frame, columns):
+    if questions := _questions_row(columns):
+        raise MixdistError(
+            f"The first row has questions ({listing(questions, 2)}) where the others have answers, "
+            "so it is a second header row. Leave it out with md.read(path, skiprows=[1])."
+        )
+    if _ends_with_totals(frame, columns, cells[-1].tolist()):
         raise MixdistError(
             "The last row holds the totals of the rows above it, and is not a case. Leave it out "
             "with df.iloc[:-1], or read the file with md.read(path, skipfooter=1)."
@@ -191,9 +205,21 @@ def _second_header(columns: list[list[Any]]) -> list[str]:
     return words if (len(set(words)) > 1 or is_dashed) and not has_number else []
 
 
-def _ends_with_totals(frame: pd.DataFrame, columns: list[list[Any]]) -> bool:
+def _questions_row(columns: list[list[Any]]) -> list[str]:
+    """The texts in the first row, if several are questions above columns with few answers."""
+    found = []
+    for top, *rest in columns:
+        answers = {cell for cell in rest if isinstance(cell, str)}
+        if isinstance(top, str) and 0 < len(answers) < len(rest) / 4:
+            if top in answers:
+                return []
+            is_question = top.rstrip().endswith("?") or len(top) > max(map(len, answers))
+            found += [top] if is_question and " " in top and not is_non_answer(top) else []
+    return found if len(set(found)) > 1 else []
+
+
+def _ends_with_totals(frame: pd.DataFrame, columns: list[list[Any]], last: list[Any]) -> bool:
     """Whether the last row sums several columns, or says "Total" and shows one more sign."""
-    last = frame.iloc[-1:].to_numpy(object)[0].tolist()
     heads = [column[: len(frame) - 1] for column in columns]
     is_named = bool(_TOTAL.fullmatch(str(frame.index[-1])))
     n_sums = n_blanks = 0
@@ -215,9 +241,9 @@ def _ends_with_totals(frame: pd.DataFrame, columns: list[list[Any]]) -> bool:
 def _is_distance_matrix(frame: pd.DataFrame) -> bool:
     """Whether the table, after any column of row names, holds distances, or their triangle."""
     start = len(frame.columns) - len(frame)
-    corner = frame.iloc[:HEAD_ROWS, start : start + HEAD_ROWS]
     if start not in (0, 1) or len(frame) < _FEWEST_ROWS:
         return False
+    corner = frame.iloc[:HEAD_ROWS, start : start + HEAD_ROWS]
     if not all(dtype.kind in "iuf" for dtype in corner.dtypes):
         return False
     matrix = corner.to_numpy(float, na_value=np.nan)

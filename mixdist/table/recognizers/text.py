@@ -19,7 +19,7 @@ _FEW_MARKS = 3  # words among numbers. More are not just marks of missing values
 _LABELS_TO_READ = 2000  # bounds the time spent on matching patterns
 
 _NUMBER = re.compile(r"[-+\u2212]?[$€£¥]?\s?[-+]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?\s?[%$€£¥]?")
-_PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _FRACTION = re.compile(r"[.,]\d")
 _THOUSANDS = re.compile(r"\d,\d{3}\b")
 _PADDED = re.compile(r"0\d")
@@ -33,6 +33,13 @@ _DATE = re.compile(
 _MISSING_MARKS = frozenset({"nan", "nat", "<na>", "na", "n/a", "#n/a", "null", "?", "."})
 
 
+def marks_missing(label: object) -> bool:
+    """Whether a label among numbers plainly stands for a missing one, as "?" and "Refused" do."""
+    return is_non_answer(label) or (
+        isinstance(label, str) and label.strip().lower() in _MISSING_MARKS
+    )
+
+
 def holds_numbers(factor: Factor, *, had_words: bool) -> bool:
     """Whether the labels are plainly numbers, apart from blanks and words such as "Refused".
 
@@ -40,9 +47,9 @@ def holds_numbers(factor: Factor, *, had_words: bool) -> bool:
     """
     numbers = []
     for label in (str(label).strip() for label in factor.labels):
-        if _PLAIN_NUMBER.fullmatch(label):
+        if PLAIN_NUMBER.fullmatch(label):
             numbers.append(label)
-        elif not label or is_non_answer(label):
+        elif not label or marks_missing(label):
             had_words = True
         else:
             return False
@@ -100,11 +107,11 @@ def _notes_on_words(labels: list[str], name: Hashable) -> list[str]:
 
 def _refuse_numbers(name: Hashable, numbers: list[str], labels: list[str]) -> MixdistError:
     # All labels are read here, since the one word that spoilt the column may come last.
-    odd = [text for text in labels if text.strip() and not _PLAIN_NUMBER.fullmatch(text.strip())]
+    odd = [text for text in labels if text.strip() and not PLAIN_NUMBER.fullmatch(text.strip())]
     odd.sort(key=lambda text: (bool(_NUMBER.fullmatch(text.strip())), text))
-    plain = [number for number in numbers if _PLAIN_NUMBER.fullmatch(number)]
+    plain = [number for number in numbers if PLAIN_NUMBER.fullmatch(number)]
     examples = f", such as {listing(plain[:2])}" if plain else ""
-    if words := [text for text in odd if not is_non_answer(text)]:
+    if words := [text for text in odd if not marks_missing(text)]:
         cause = f"; {listing(words, 3)} cannot be read as a number"
         if len(words) <= _FEW_MARKS and not re.search(r"\d", "".join(words)):
             cause = f"numbers as text{cause}. If that marks missing values, declare it as such."
