@@ -152,6 +152,11 @@ def test_other_constants_with_their_own_blanks_are_no_boxes(ticks, values):
     assert names(ticks.assign(**others)) == DRINKS
 
 
+def test_the_last_of_a_series_of_sparse_measurements_are_no_boxes(ticks):
+    weeks = {"wk64": pd.Series(50, [0, 1]), "wk65": pd.Series(49, [0])}
+    assert names(ticks.assign(**weeks)) == DRINKS
+
+
 def test_constant_columns_with_blanks_are_still_constant(ticks):
     few, wave = np.arange(len(ticks)) > 3, np.arange(len(ticks)) > 150
     constants = {"country": "UK", "consent": 1, "adult": 1}

@@ -132,7 +132,8 @@ def find_boxes(columns: Iterable[Column], rows: float) -> dict[Hashable, Any]:
         sparse = [blanks[name] for name in names if blanks[name] >= least]
         if sort == "mark":
             return len(sparse) > (key not in _PLAIN_MARKS)
-        # The constants of a subsample share their blanks.
+        # The constants of a subsample share their blanks, and a value in two rows shows nothing.
+        sparse = [share for share in sparse if (1 - share) * rows > 2.5]
         return len(set(sparse)) > 1 and (sort != "other" or (key == "str" and len(sparse) > 2))
 
     return {
