@@ -15,7 +15,11 @@ from benchmarks.quality import peers, tables
 
 _OBVIOUS = 0.8
 _MOST_K = 10  # that the default tries
-_NOTES = {"no clusters": "support no clusters", "continuum": "cut a continuum"}
+_NOTES = {
+    "no clusters": "support no clusters",
+    "overlap": "no well-separated clusters",
+    "continuum": "cut a continuum",
+}
 
 
 def real() -> None:
@@ -99,7 +103,7 @@ def note() -> None:
     lines = [[n, _count(g["k omitted"]), _count(g["k = 3"])] for n, g in [*groups, ("all", traits)]]
     print_table(["", "k omitted", "k = 3"], lines)
 
-    print_heading("Tables with classes that get either note, with k omitted")
+    print_heading("Tables with classes that get a note, with k omitted")
     for source in (tables.separated, tables.generated, tables.redrawn, tables.field):
         for name, noted in _with_k_omitted(source)[list(_NOTES)].items():
             print(f"{source.__name__}, {name}: {_count(noted)}", *noted.index[noted], sep="; ")

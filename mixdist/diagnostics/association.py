@@ -13,12 +13,13 @@ from mixdist.workers import Workers
 
 _SIGNIFICANT = 0.02  # well under 5%, so that the approximate p-values miss no more than that
 _MOST_LEVELS = 1500  # in all tested columns together, since each two levels are counted
+_TAIL, _PLAIN = 0.02, 0.001  # a share of the rows; a level too low to change the size of the test
 _FEWEST_ROWS = 10  # that two columns must share for the moments of their chi-square to hold
 
 
 def structure_notes(table: Table) -> list[str]:
     """A plain note if the columns might as well have been shuffled."""
-    if not (p := independence_p(table)) > _SIGNIFICANT:
+    if not (p := independence_p(table)) > _SIGNIFICANT or _share_extremes(table):
         return []
     return [
         "No structure: the columns are no more associated than when each is shuffled on its own "
@@ -55,6 +56,29 @@ def independence_p(table: Table) -> float:
     if not is_unit:
         p_values.append(_rare_together(rows, weights))
     return min(len(p_values) * min(p_values), 1.0)
+
+
+def _share_extremes(table: Table) -> bool:
+    """Whether two numeric columns have their extremes in the same rows, which bins would hide."""
+    from scipy.special import gammainc
+
+    names = [each.name for each in table.schema.used if each.kind == "numeric" and each.varies]
+    tails, observed, freq = [], [], table.weights.freq
+    for values in (table.cells.columns[name] for name in names[: _MOST_LEVELS // 8]):
+        if (known := ~np.isnan(values)).any():
+            shares, own = [_TAIL, 1 - _TAIL], freq[known]
+            low, high = np.quantile(values[known], shares, weights=own, method="inverted_cdf")
+            tails += [values < low, values > high]
+            observed += [known, known]
+    if len(tails) < 4:
+        return False
+    in_tail, known = np.array(tails, dtype=float), np.array(observed, dtype=float)
+    margins, column = (in_tail * freq) @ known.T, np.arange(len(tails)) // 2
+    expected = divide(margins * margins.T, (known * freq) @ known.T)
+    together, is_pair = (in_tail * freq) @ in_tail.T, column[:, None] < column
+    tested = is_pair & (together > 0)
+    # The Poisson tail bounds the exact, hypergeometric one.
+    return bool((gammainc(together[tested], expected[tested]) * is_pair.sum() < _PLAIN).any())
 
 
 def _among_pairs(*matrices: Floats) -> Floats:

@@ -60,6 +60,11 @@ def search_notes(search: Search, chosen: Fit) -> list[str]:
             reason += " It is returned only if k= includes it." * (chosen.k > 1)
         if chosen.k > 1 and structure_notes(search.sample):  # the result says so already
             return [reason] if has_baseline else []
+        # With ICL that may only mean that the clusters overlap.
+        bic = search.scores["bic"] if losses.name == "icl" and has_baseline else None
+        if bic is not None and bic.min() + search.margin < bic.loc[1]:
+            overlap = f"BIC, which does not charge for overlap, prefers k = {bic.idxmin()}."
+            return [f"The data support no well-separated clusters: {reason} {overlap}"]
         return [f"The data support no clusters: {reason}"]
     *others, last = losses.index[losses <= losses.min() + search.margin]
     if others and search.margin:

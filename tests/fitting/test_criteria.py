@@ -279,3 +279,22 @@ def test_the_estimator_and_the_command_line_take_the_criterion(tmp_path, capsys)
     table.to_csv(tmp_path / "slides.csv", index=False)
     main([str(tmp_path / "slides.csv"), "--algorithm", "lca", "--criterion", "aic"])
     assert "chosen by AIC" in capsys.readouterr().out
+
+
+def test_overlapping_clusters_are_not_called_absent():
+    rng = np.random.default_rng(0)
+    group = rng.random((3000, 1)) < 0.5
+    table = pd.DataFrame(rng.random((3000, 14)) < np.where(group, 0.6, 0.4))
+    result = md.fit(table)
+    assert (result.criteria["icl"].idxmin(), result.criteria["bic"].idxmin()) == (1, 2)
+    assert len(notes_with("BIC, which does not charge for overlap, prefers k = 2", result)) == 1
+    assert not notes_with("support no clusters", result)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_tiny_distant_cluster_is_structure(seed):
+    values = np.random.default_rng(seed).normal(size=(1000, 4))
+    values[:10, :2] += 10
+    assert not notes_with("No structure", md.fit(pd.DataFrame(values), k=2))
+    values[:, 1] = values[::-1, 1]
+    assert notes_with("No structure", md.fit(pd.DataFrame(values), k=2))
