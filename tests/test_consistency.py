@@ -106,8 +106,9 @@ def test_classes_are_never_put_in_alphabetical_order():
     assert loc(table, truth="grade", ordinal={"grade": names}) == expected
     assert loc(distances, table["grade"], ordinal={"grade": names}) == expected
     assert loc(distances, pd.Categorical(table["grade"], names, ordered=True)) == expected
+    assert loc(table, truth="grade") == expected  # the words are those of a known scale
     with pytest.raises(md.MixdistError, match="order"):
-        loc(table, truth="grade")
+        loc(table.replace({"grade": {"mid": "halfway"}}), truth="grade")
 
 
 def test_refusals():

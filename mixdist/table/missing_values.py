@@ -1,6 +1,7 @@
 """`missing_values=`: the codes and words that stand for a missing value."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from itertools import compress
@@ -54,7 +55,8 @@ def masked(series: pd.Series, values: Sequence[Any]) -> pd.Series:
     if series.dtype.kind in "iuf":
         found = np.zeros(len(series), dtype=bool)
         for number in _numbers(values):
-            found |= (series == number).to_numpy(bool, na_value=False)
+            with suppress(OverflowError), np.errstate(over="ignore"):  # too large for the dtype
+                found |= (series == number).to_numpy(bool, na_value=False)
     elif series.dtype.kind in "mM":
         found = np.zeros(len(series), dtype=bool)
         for time in (value for value in values if isinstance(value, str | date | timedelta)):

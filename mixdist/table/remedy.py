@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from mixdist.errors import listing
@@ -56,6 +57,8 @@ def _written(keyword: str, value: Any, frame: Any) -> str:
         )
     if isinstance(value, range):
         return repr(value)
+    if isinstance(value, pd.Series | pd.DataFrame | np.ndarray):
+        return keyword
     text = repr(_plain(value))
     with suppress(ValueError, SyntaxError):
         ast.literal_eval(text)

@@ -187,15 +187,16 @@ def test_columns_are_chosen_and_notes_are_given_as_in_memory(missing, monkeypatc
     monkeypatch.setattr(columns, "_MOST_NUMBERS", 200)
     rows = np.arange(len(TABLE))
     table = TABLE.assign(
-        household_id=rows % 1000,
+        store_id=rows % 1000,
+        subject_id=rows % 900,
         case_id=rows * 7,
-        late_id=np.minimum(rows, 2990),
+        late_id=np.minimum(rows, 2500),
         run=rows + 0.0,
         wave=np.where(rows % 3, 3, np.nan),
         copy=TABLE["q1"],
         town=[f"t{n % 1200}" for n in rows],
     )
-    with pytest.warns(md.MixdistWarning, match="identifier: 'case_id', 'run'\\."):
+    with pytest.warns(md.MixdistWarning, match="identifier: 'subject_id', 'case_id', 'run'\\."):
         spread, whole = (
             md.learn(each, "~ . - wt", missing=missing, measure="ebdm")
             for each in (dd.from_pandas(table, npartitions=3), table)

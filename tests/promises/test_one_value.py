@@ -92,7 +92,7 @@ def check_tables(result):
     assert_shown(sections["Clusters"][:, 1], result.sizes, 1)
     assert_shown(sections["Clusters"][:, 2], 100 * tidy["share"], 1)
     assert_shown(sections["Clusters"][:, 3], tidy["silhouette"])
-    shown, shares = {row[0]: row[5] for row in sections["Columns"]}, result.separation()["share"]
+    shown, shares = {row[0]: row[-2] for row in sections["Columns"]}, result.separation()["share"]
     assert_shown([shown[name] for name in shares.index], 100 * shares, 0)
     if (criteria := result.criteria) is not None:
         line = criteria.loc[result.k]
