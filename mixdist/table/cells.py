@@ -48,10 +48,12 @@ def with_blank_rows_missing(
     if len(boxes) in (0, len(columns)):
         return cells
     blank = np.ones(len(cells[columns[0].name]), dtype=bool)
-    for column in sorted(columns, key=boxes.__contains__):
+    for column in columns:
         own = cells[column.name]
-        no = column.levels.index(NO) if column in boxes and NO in column.levels else MISSING
-        if not (blank := blank & (is_missing(own) | (column in boxes and own == no))).any():
+        is_blank = is_missing(own)
+        if isinstance(column.source, Box | Item) and NO in column.levels:
+            is_blank |= own == column.levels.index(NO)
+        if not (blank := blank & is_blank).any():
             return cells
     return {**cells, **{box.name: np.where(blank, MISSING, cells[box.name]) for box in boxes}}
 

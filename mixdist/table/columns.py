@@ -307,10 +307,9 @@ def _require_order(name: Hashable, factor: Factor, *, is_categorical: bool) -> N
         return _refuse_stray_levels(name, factor)
     labels = " | ".join(map(repr, factor.labels[:_MOST_LISTED]))
     labels += " | ..." * (len(factor.labels) > _MOST_LISTED)
-    ordered = f" If its categories are in order, use df[{name!r}].cat.as_ordered()."
+    hint = f" If its categories are in order, use df[{name!r}].cat.as_ordered()."
     raise MixdistError(
         f"Column {name!r} is declared ordinal, but its labels have no order that is known: "
         f"{labels}. List them as in ordinal={{{name!r}: [<lowest>, ..., <highest>]}}."
-        + ordered
-        * is_categorical
+        + (hint if is_categorical else "")
     )

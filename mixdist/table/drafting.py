@@ -143,7 +143,7 @@ def _with_boxes(drafts: list[Draft], values_of: dict[Hashable, Values], rows: fl
     def as_box(draft: Draft) -> Draft:
         name, codes = draft.column.name, draft.column.missing_values
         box, values = Box(name, marks[name]), values_of[name]
-        ticks = Values(box.values(masked(plain_series(values.series, name), codes)), values.freq)
+        ticks = Values(box.values(values.series, codes), values.freq)
         return _derived(name, box, replace(draft.role, missing_values=codes), ticks)
 
     return [as_box(draft) if draft.column.name in marks else draft for draft in drafts]

@@ -99,7 +99,7 @@ def _values(
         if isinstance(source, Dummies):
             return source.values(frame)
         if isinstance(source, Box):
-            return source.values(masked(plain_series(frame[name], name), column.missing_values))
+            return source.values(frame[name], column.missing_values)
         if name not in lists:
             series = plain_series(frame[name], name)
             lists[name] = Answers(series, source.separator, column.missing_values)

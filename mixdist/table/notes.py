@@ -1,6 +1,6 @@
 """The notes that say what was recognized in a table's columns, and how to read them otherwise."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable
 
 from mixdist.errors import counted, listing
@@ -16,26 +16,26 @@ def recognition_notes(schema: Schema, drafts: list[Draft], *, has_weights: bool)
     """One note for each way in which columns that take part were read other than by dtype."""
     used = {column.name: column for column in schema.used}
     drafts = [draft for draft in drafts if draft.column.name in used]
-    names = defaultdict[str, dict[Hashable, None]](dict)
-    lists = defaultdict[Item, list[Hashable]](list)
+    names = defaultdict[str, list[Hashable]](list)
+    lists = Counter[tuple[Hashable, str, bool]]()
     for draft in drafts:
         column, source = used[draft.column.name], draft.column.source
         if draft.is_scale:
             ends = f"{column.levels[0]!r} to {column.levels[-1]!r}"
-            names[f"Read as ordinal, from {ends}"][column.name] = None
+            names[f"Read as ordinal, from {ends}"].append(column.name)
         if draft.was_text:
-            names["Read as numeric, although held as text"][column.name] = None
+            names["Read as numeric, although held as text"].append(column.name)
         if isinstance(source, Box):
-            names["Read as tick boxes, in which a blank is 'no'"][column.name] = None
+            names["Read as tick boxes, in which a blank is 'no'"].append(column.name)
         if isinstance(source, Item):
-            lists[Item(source.name, source.separator, "", source.blank_is_no)].append(column.name)
+            lists[source.name, source.separator, source.blank_is_no] += 1
 
     notes = [f"{how}: {listing(each)}." for how, each in names.items()]
     notes += [
-        f"Column {item.name!r} was split at {item.separator!r} into "
-        f"{counted(len(each), 'yes/no column')}, and a blank is "
-        + ("'no' in all." if item.blank_is_no else "missing, since 'none' is among its items.")
-        for item, each in lists.items()
+        f"Column {name!r} was split at {separator!r} into "
+        f"{counted(n_items, 'yes/no column')}, and a blank is "
+        + ("'no' in all." if blank_is_no else "missing, since 'none' is among its items.")
+        for (name, separator, blank_is_no), n_items in lists.items()
     ]
     notes += [
         f"The dummies {listing(column.source.names, 3)} were joined into the column {name!r}"

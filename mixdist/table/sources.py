@@ -15,7 +15,7 @@ import pandas as pd
 from mixdist.arrays import Floats, Ints
 from mixdist.table.dtypes import plain_series
 from mixdist.table.labels import MISSING, read_factor
-from mixdist.table.missing_values import are_listed
+from mixdist.table.missing_values import are_listed, masked
 from mixdist.table.quantities import read_quantities
 from mixdist.table.spelling import match_levels, tidy
 
@@ -30,9 +30,9 @@ class Box:
     name: Hashable
     mark: Any
 
-    def values(self, series: pd.Series) -> pd.Series:
-        """Yes or no for each cell of the plain series. Any other value is an unseen level."""
-        factor = read_factor(series)
+    def values(self, series: pd.Series, missing_values: Sequence[Any]) -> pd.Series:
+        """Yes or no for each of the user's cells. Any other value is an unseen level."""
+        factor = read_factor(masked(plain_series(series, self.name), missing_values))
         codes = match_levels(factor.labels, [0, self.mark, False], digits=True)
         known = {MISSING: NO, 0: NO, 1: YES, 2: NO}
         labels = [known.get(code, str(x)) for x, code in zip(factor.labels, codes, strict=True)]
